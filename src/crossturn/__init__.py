@@ -1,0 +1,88 @@
+"""One LLM conversation, any provider: exact at home, valid abroad, and every change accounted for."""
+
+from crossturn._check import check
+from crossturn._errors import ContentPartError, CrossturnError, IncompleteStream, InputError, LossError, ProviderError
+from crossturn._files.storage import dumps, loads
+from crossturn._mapping import decode_request, decode_response, encode_request, encode_response, translate
+from crossturn._model.blocks import (
+    Citation,
+    Content,
+    File,
+    Image,
+    Reminder,
+    ServerToolOutput,
+    Text,
+    Thinking,
+    ToolCall,
+    as_content,
+)
+from crossturn._model.changes import Change, Encoded, Problem
+from crossturn._model.events import ArgumentsDelta, BlockEnd, BlockStart, Event, Finish, TextDelta, ThinkingDelta
+from crossturn._model.message import Message, Usage, assistant, drop_thinking, system, tool_result, user
+from crossturn._model.request import Options, Request, ServerTool, Tool
+from crossturn._streams.decoder import StreamDecoder, decode_stream
+from crossturn._streams.writer import encode_stream
+from crossturn._wire.registry import get_provider, providers, register
+from crossturn.content import ContentPart, audio, estimate_tokens, file, image, part, set_max_part_bytes, text
+
+__all__ = [
+    "ArgumentsDelta",
+    "BlockEnd",
+    "BlockStart",
+    "Change",
+    "Citation",
+    "Content",
+    "ContentPart",
+    "ContentPartError",
+    "CrossturnError",
+    "Encoded",
+    "Event",
+    "File",
+    "Finish",
+    "Image",
+    "IncompleteStream",
+    "InputError",
+    "LossError",
+    "Message",
+    "Options",
+    "Problem",
+    "ProviderError",
+    "Reminder",
+    "Request",
+    "ServerTool",
+    "ServerToolOutput",
+    "StreamDecoder",
+    "Text",
+    "TextDelta",
+    "Thinking",
+    "ThinkingDelta",
+    "Tool",
+    "ToolCall",
+    "Usage",
+    "as_content",
+    "assistant",
+    "audio",
+    "check",
+    "decode_request",
+    "decode_response",
+    "decode_stream",
+    "drop_thinking",
+    "dumps",
+    "encode_request",
+    "encode_response",
+    "encode_stream",
+    "estimate_tokens",
+    "file",
+    "get_provider",
+    "image",
+    "loads",
+    "part",
+    "providers",
+    "register",
+    "set_max_part_bytes",
+    "system",
+    "text",
+    "tool_result",
+    "translate",
+    "user",
+]

@@ -1,0 +1,1 @@
+"""Conversations in files: our own storage, and every kind of recording."""

@@ -1,0 +1,116 @@
+"""JSON in and out. Text is parsed by the standard library, which reads lone surrogates and big integers."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import msgspec
+
+from crossturn._errors import InputError
+
+Json: TypeAlias = dict[str, Any]
+
+MAX_DOCUMENT_BYTES = 512 * 2**20
+TOO_DEEP = "nested too deeply, or cyclic: the limit is Python's recursion limit, and 200 levels always fit"
+
+_encode = msgspec.json.Encoder().encode
+# The scanner behind `json.loads`, without the wrappers that cost three times a short document's parse.
+_scan = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
+
+
+def parse(text: str | bytes | bytearray) -> Any:
+    refuse_oversize(len(text))
+    try:
+        return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+    except ValueError as error:
+        raise InputError(f"not JSON: {error}") from None
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+
+
+def refuse_oversize(size: int) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise InputError(f"the document is over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB")
+
+
+def parse_object(text: str) -> Json | None:
+    """The JSON object that is all of `text`, if it is one."""
+    try:
+        value, end = _scan(text := text.strip(), 0)
+    except (StopIteration, ValueError, RecursionError):
+        return None
+    return value if end == len(text) and type(value) is dict else None
+
+
+def dump(value: Any) -> str:
+    """Compact JSON, the spelling in which models write their arguments."""
+    try:
+        return _encode(value).decode()
+    except UnicodeEncodeError:
+        return json.dumps(msgspec.to_builtins(value), ensure_ascii=False, separators=(",", ":"))
+
+
+def dump_bytes(value: Any, indent: int | None = None) -> bytes:
+    """JSON for a file: readable UTF-8, in which a lone surrogate stays an escape."""
+    return json.dumps(value, ensure_ascii=False, indent=indent).encode(errors="backslashreplace")
+
+
+def digest(value: Any) -> str:
+    """A hash that is the same in every process and release: ids on the wire are made of it."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def _from_sdk(value: Any) -> Any:
+    if hasattr(value, "to_dict"):  # anthropic and openai: keeps unknown keys, and null apart from absent
+        return value.to_dict(mode="json", warnings=False)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_none=True, warnings=False)
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a {type(value).__name__} is not JSON")
+
+
+def detach(value: Any) -> Any:
+    """New containers around the same strings. Bytes become base64, and SDK objects their wire JSON."""
+    try:
+        return msgspec.to_builtins(value, enc_hook=_from_sdk)
+    except TypeError as error:
+        raise InputError(str(error)) from None
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+
+
+def is_whole(text: str) -> bool:
+    """Whether `text` is free of lone surrogates, which UTF-8 cannot carry."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def is_sendable(value: Any) -> bool:
+    """Whether `value` survives as UTF-8 JSON: no lone surrogate, NaN or infinity."""
+    try:
+        text = _encode(value)
+    except UnicodeEncodeError:
+        return False
+    # The encoder writes null for NaN, so only a text with a null in it needs a closer look.
+    return b"null" not in text or _encode(sendable(value)) == text
+
+
+def sendable(value: Any) -> Any:
+    """`value` with surrogate pairs rejoined, lone halves as U+FFFD, and NaN and infinities as their names."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, float):
+        return value if math.isfinite(value) else json.dumps(value)
+    if isinstance(value, dict):
+        return {sendable(key): sendable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(sendable, value))
+    if isinstance(value, msgspec.Struct):
+        return type(value)(**sendable(msgspec.structs.asdict(value)))
+    return value

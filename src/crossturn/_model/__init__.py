@@ -1,0 +1,1 @@
+"""The neutral form of a conversation: frozen values that know no provider."""

@@ -1,0 +1,84 @@
+"""The rules for media that blocks and ContentPart share: base64, media types and the size limit."""
+
+import binascii
+import re
+
+from crossturn._errors import ContentPartError
+
+# Fixed, so that a transcript does not depend on the machine's MIME database.
+MIME_TYPES = {
+    "png": "image/png",
+    "jpg": "image/jpeg",
+    "jpeg": "image/jpeg",
+    "gif": "image/gif",
+    "webp": "image/webp",
+    "pdf": "application/pdf",
+    "mp3": "audio/mpeg",
+    "wav": "audio/wav",
+}
+
+_STANDARD = re.compile(r"[A-Za-z0-9+/]*={0,2}")
+_DATA_URL = re.compile(r"data:([^;,]{0,200})(;[^,]{0,200})?,", re.IGNORECASE)
+_max_part_bytes: int | None = None
+
+
+def set_max_part_bytes(limit: int | None) -> None:
+    """Set the process-wide ceiling for one part, in decoded bytes. `None` lifts it."""
+    global _max_part_bytes
+    if limit is not None and limit < 0:
+        raise ContentPartError(f"maxPartBytes cannot be negative, got {limit}")
+    _max_part_bytes = limit
+
+
+def size_limit(per_call: int | None = None) -> int | None:
+    return min((limit for limit in (per_call, _max_part_bytes) if limit is not None), default=None)
+
+
+def refuse_oversize(size: int, per_call: int | None = None) -> None:
+    if (limit := size_limit(per_call)) is not None and size > limit:
+        raise ContentPartError(f"the part has at least {size} bytes, over the maxPartBytes limit of {limit}")
+
+
+def decoded_size(data: str) -> int:
+    return len(data) * 3 // 4 - data[-2:].count("=")
+
+
+def to_base64(raw: bytes | bytearray | memoryview) -> str:
+    return binascii.b2a_base64(raw, newline=False).decode()
+
+
+def looks_standard(data: str) -> bool:
+    """A constant-time test: line breaks, a data URL and lost padding all show in the length or the first lines."""
+    return not len(data) % 4 and _STANDARD.fullmatch(data, 0, 256) is not None
+
+
+def standard_base64(data: str) -> str:
+    """`data` in the standard alphabet, padded and on one line; the same string where it already is."""
+    if not len(data) % 4 and _STANDARD.fullmatch(data):
+        return data
+    bare = "".join(data.split()).replace("-", "+").replace("_", "/").rstrip("=")
+    if len(bare) % 4 == 1 or not _STANDARD.fullmatch(bare):
+        raise ContentPartError("data is not base64")
+    return bare + "=" * (-len(bare) % 4)
+
+
+def split_data_url(url: str) -> tuple[str | None, str] | None:
+    """The media type and base64 of a `data:` URL, or `None` for any other."""
+    if not (found := _DATA_URL.match(url)):
+        return None
+    data = url[found.end() :]
+    if not (found[2] or "").lower().endswith(";base64"):
+        from urllib.parse import unquote_to_bytes
+
+        data = to_base64(unquote_to_bytes(data.encode(errors="replace")))
+    return found[1] or None, data
+
+
+def last_segment(url: str) -> str:
+    """The file name in a URL, without its query or fragment."""
+    return url.partition("#")[0].partition("?")[0].rpartition("://")[2].partition("/")[2].rpartition("/")[2]
+
+
+def extension(name: str) -> str:
+    _, dot, suffix = name.rpartition(".")
+    return suffix.lower() if dot else ""

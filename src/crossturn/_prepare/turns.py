@@ -1,0 +1,307 @@
+"""The left fold over a conversation: it pairs calls with results, and puts roles in an order that the target takes."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from crossturn._errors import InputError, unknown_name
+from crossturn._model.blocks import Content, Reminder, Text, Thinking, ToolCall
+from crossturn._model.message import Message
+from crossturn._prepare import rules, wording
+from crossturn._prepare.content import ContentPass
+from crossturn._prepare.names import Names
+from crossturn._wire.edits import hint
+from crossturn._wire.folding import joined
+from crossturn._wire.report import Rule
+
+
+class _Call(Struct, order=True, gc=False):
+    """A call as it is sent, and where the caller has it."""
+
+    message: int
+    block: int
+    id: str
+    name: str
+
+
+class Turns:
+    """Takes messages one at a time. Once no call awaits its result, what is in `sent` no longer changes."""
+
+    def __init__(self, content: ContentPass, names: Names, on_server: bool) -> None:
+        self.content, self.names, self.profile, self.report = content, names, content.profile, content.report
+        self.on_server = on_server
+        """The conversation began on the target's server, so a result may answer a call that is not here."""
+        self.sent: list[Message] = []
+        self.role = "system"
+        """The role of the last turn, leaving aside system messages."""
+        self.turn = 0
+        self.awaited: dict[str, list[_Call]] = {}
+        self.answered: list[_Call] = []
+        self.held: list[tuple[int | None, Message]] = []
+        """Messages that wait for a run of results to end."""
+        self.server_calls: dict[str, tuple[int, _Call]] = {}
+        self.abandoned: set[str] = set()
+        self.unproven: list[tuple[int, _Call]] = []
+
+    def fold(self, messages: Iterable[Message]) -> list[Message]:
+        report, carried = self.report, self.content.carried
+        steps: dict[str, Callable[[Message], None]] = {
+            "user": self._user,
+            "assistant": self._assistant,
+            "tool": self._result,
+            "system": self._system,
+        }
+        if len(self.profile.roles) < len(steps):
+            steps |= {role: self._skip for role in steps if role not in self.profile.roles}
+        for report.message, message in enumerate(messages):
+            if type(message) is not Message:
+                raise InputError(f"expected a Message, got {type(message).__name__}", f"$.messages[{report.message}]")
+            if message.role not in steps:
+                raise unknown_name("role", message.role, steps, f"$.messages[{report.message}].role")
+            steps[message.role](message)
+            if (carried or self.held) and not self.awaited and self.role != "system":
+                self._release()
+        self._end()
+        report.message = None
+        return self.sent
+
+    def _skip(self, message: Message) -> None:
+        self.report.add(rules.ROLE, message.role)
+
+    def _system(self, message: Message) -> None:
+        allowed, own = self.profile.system, self._is_own(message)
+        if message.residue is not None and hint(message, "aside"):  # unknown items that belong to no turn
+            lowered = self.content.lower(message)
+            return self.sent.append(lowered) if own else None
+        in_place = allowed == "anywhere" or (allowed == "own" and own and hint(message, "in_place"))
+        if allowed == "never" or not (in_place or self.role == "system"):
+            self.report.add(rules.LATE_SYSTEM)
+            if message.residue is not None:
+                self.content.report_left_behind(message.residue)
+            blocks = tuple(Reminder(each.text) if type(each) is Text else each for each in message.content)
+            return self._user(Message("user", blocks, injected=True))
+        message = self.content.lower(message)
+        if message.content or own:
+            self._hold(message) if self.awaited else self.sent.append(message)
+
+    def _user(self, message: Message) -> None:
+        if self.awaited:
+            if message.injected or {type(block) for block in message.content} == {Reminder}:
+                return self._hold(self.content.lower(message))
+            self._stub_results()
+        if self.server_calls and not hint(message, "joined"):
+            self._abandon_server_calls()
+        self._append(self.content.lower(message))
+
+    def _assistant(self, message: Message) -> None:
+        profile, own = self.profile, message.provider == self.profile.name
+        if self.awaited and (self.answered or self.held):
+            self._stub_results()
+        continues = bool(self.awaited)
+        self.turn += not continues
+        first = served = None
+        blocks: list[Content] | None = None
+        for position, block in enumerate(message.content):
+            if type(block) is not ToolCall:
+                continue
+            if block.server:
+                served = True
+                continue
+            self.report.block = position
+            named = self.names.call(block, self.turn, own)
+            self.report.block = None
+            call = _Call(self.report.message or 0, position, named.id, named.name)
+            self.awaited.setdefault(block.id, []).append(call)
+            if named is not block:
+                blocks = blocks or list(message.content)
+                blocks[position] = named
+            first = first or call
+        if blocks:
+            message = replace(message, content=tuple(blocks))
+        if served and profile.pairs_server_calls:
+            message = self._pair_server_calls(message)
+        message = self.content.lower(message)
+        if self.role == "system" and profile.user_first and not self.on_server and (first or not own):
+            self._bridge("user")
+        if continues and not (own and profile.splits_turns):
+            self._merge(message)
+        else:
+            self._append(message)
+        if profile.thinking_placeholder is not None or (first and profile.signature_placeholder):
+            # A provider checks only the current turn, so what it has accepted without proof stays as it is.
+            if not (own and message.model is None and message.stop_reason is None):
+                self._prove(len(self.sent) - 1, self.report.message, first)
+            elif first:
+                self.unproven.append((len(self.sent) - 1, first))
+
+    def _result(self, message: Message) -> None:
+        calls = self.awaited.get(message.tool_call_id)  # type: ignore[arg-type]
+        if not calls:
+            if (self._is_own(message) and hint(message, "follows_up")) or (self.on_server and not self.turn):
+                return self._append(self._flagged(self.content.lower(message)))
+            return self._orphan(message)
+        call = calls.pop(0)
+        if not calls:
+            del self.awaited[message.tool_call_id]  # type: ignore[arg-type]
+        if call.id != message.tool_call_id:
+            message = replace(message, tool_call_id=call.id)
+        message = self.content.lower(message)
+        self._answer(call, self._flagged(message) if message.is_error else message)
+
+    def _answer(self, call: _Call, result: Message) -> None:
+        self.sent.append(result)
+        self.role = "tool"
+        if self.awaited:
+            self.answered.append(call)
+        elif self.answered:
+            calls, self.answered = [*self.answered, call], []
+            results = self.sent[-len(calls) :]
+            # Without ids, order is all that pairs a result with its call.
+            if self.profile.orders_results and calls != sorted(calls) and not any(map(self._is_own, results)):
+                self.report.add(rules.RESULT_ORDER)
+                self.sent[-len(calls) :] = [each for _, each in sorted(zip(calls, results, strict=True))]
+
+    def _flagged(self, result: Message) -> Message:
+        if not result.is_error or self.profile.flags_errors:
+            return result
+        self.report.add(rules.ERROR_FLAG)
+        match result.content:
+            case (Text() as first, *rest):
+                content = (replace(first, text=wording.ERROR_PREFIX + first.text), *rest)
+            case rest:
+                content = (Text(wording.ERROR_PREFIX + wording.EMPTY), *rest)
+        return replace(result, content=content, is_error=False)
+
+    def _stub_results(self) -> None:
+        waiting = sorted(call for calls in self.awaited.values() for call in calls)
+        for call in waiting:
+            self.report.add_at(call.message, call.block, rules.MISSING_RESULT, ascii(call.id))
+            if call is waiting[-1]:
+                self.awaited.clear()
+            flagged = self.profile.flags_errors
+            text = wording.MISSING_RESULT if flagged else wording.ERROR_PREFIX + wording.MISSING_RESULT
+            self._answer(call, Message("tool", (Text(text),), call.id, call.name, flagged))
+        self._release()
+
+    def _orphan(self, result: Message) -> None:
+        self.report.add(rules.ORPHAN_RESULT, ascii(result.tool_call_id))
+        if result.residue is not None:
+            self.content.report_left_behind(result.residue)
+        lowered = self.content.lower(Message("user", result.content or (Text(wording.EMPTY),)))
+        texts = "\n\n".join(block.text for block in lowered.content if type(block) is Text)
+        label = wording.wrap("tool-result", texts, name=result.tool_name, error="true" if result.is_error else None)
+        message = Message("user", (Text(label), *(block for block in lowered.content if type(block) is not Text)))
+        self.held.append((self.report.message, message)) if self.awaited else self._append(message)
+
+    def _hold(self, message: Message) -> None:
+        self.report.add(rules.AFTER_RESULTS)
+        self.held.append((self.report.message, message))
+
+    def _release(self) -> None:
+        now, held, self.held = self.report.message, self.held, []
+        if carried := self.content.carried:
+            held.insert(0, (now, Message("user", tuple(carried))))
+            carried.clear()
+        for self.report.message, message in held:
+            self.sent.append(message) if message.role == "system" else self._append(message)
+        self.report.message = now
+
+    def _append(self, message: Message) -> None:
+        role = message.role
+        if role == self.role:
+            if self.profile.alternates and role == self.sent[-1].role != "tool" and not hint(message, "split"):
+                return self._merge(message)
+        elif role == "user":
+            if self.role == "tool" and self.profile.bridges_results:
+                self._bridge("assistant")
+            if self.unproven and not hint(message, "joined"):
+                self.unproven.clear()
+        self.sent.append(message)
+        self.role = role
+
+    def _merge(self, message: Message) -> None:
+        self.report.add(rules.MERGED_TURN)
+        self.sent[-1] = joined(self.sent[-1], message)
+
+    def _bridge(self, role: str) -> None:
+        self.report.add(rules.BRIDGE_TURN)
+        self.sent.append(Message(role, (Text(wording.BRIDGE[role]),)))  # type: ignore[arg-type]
+        self.role = role
+
+    def _prove(self, index: int, origin: int | None, first: _Call | None) -> None:
+        """Give a turn the placeholder that stands in for reasoning that the target did not do."""
+        profile, blocks = self.profile, list(self.sent[index].content)
+        if profile.thinking_placeholder is not None and Thinking not in map(type, blocks):
+            self.report.add_at(origin, None, rules.PLACEHOLDER_THINKING)
+            blocks.insert(0, Thinking(profile.thinking_placeholder, issuer=profile.name))
+        if first and profile.signature_placeholder:
+            for position, block in enumerate(blocks):
+                if type(block) is ToolCall and not block.server:
+                    if block.signature is None:
+                        self.report.add_at(origin, first.block, rules.PLACEHOLDER_SIGNATURE)
+                        blocks[position] = replace(block, signature=profile.signature_placeholder)
+                    break
+        self.sent[index] = replace(self.sent[index], content=tuple(blocks))
+
+    def _pair_server_calls(self, message: Message) -> Message:
+        blocks = list(message.content)
+        for position, block in enumerate(blocks):
+            if type(block) is ToolCall and block.server and block.issuer == self.profile.name:
+                if block.output is None:
+                    call = _Call(self.report.message or 0, position, block.id, block.name)
+                    self.server_calls[block.id] = len(self.sent), call
+                elif hint(block, "result_only") and not self.server_calls.pop(block.id, None) and not self.on_server:
+                    if message.stop_reason and block.id not in self.abandoned:  # a reply returns to its issuer whole
+                        self.report.add_at(self.report.message, position, rules.ORPHAN_SERVER_RESULT)
+                        continue
+                    self.report.add_at(self.report.message, position, rules.UNPAIRED_SERVER_CALL)
+                    blocks[position] = Text(wording.described_call(block))
+        return replace(message, content=tuple(blocks))
+
+    def _abandon_server_calls(self) -> None:
+        """A user has spoken, so the server calls that are still open will never get their results."""
+        for _, call in self.server_calls.values():
+            self.report.add_at(call.message, call.block, rules.UNPAIRED_SERVER_CALL)
+        # A turn may have been merged into the one before it since it was noted.
+        for index in range(max(0, min(index for index, _ in self.server_calls.values()) - 1), len(self.sent)):
+            blocks = tuple(
+                Text(wording.described_call(block))
+                if type(block) is ToolCall and block.server and block.output is None and block.id in self.server_calls
+                else block
+                for block in self.sent[index].content
+            )
+            self.sent[index] = replace(self.sent[index], content=blocks)
+        self.abandoned.update(self.server_calls)
+        self.server_calls.clear()
+
+    def _end(self) -> None:
+        if self.held or self.content.carried:
+            self._stub_results()
+        if self.role == "system" and not self.on_server and (self.profile.user_first or not self._is_home()):
+            self._bridge("user")
+        if self.unproven and self.content.request.model:
+            for index, call in self.unproven:
+                self._prove(index, call.message, call)
+        if self.awaited:
+            for call in sorted(call for calls in self.awaited.values() for call in calls):
+                self.report.add_at(call.message, call.block, rules.PENDING_CALL, ascii(call.id))
+        elif self.sent and self.sent[-1].role == "assistant":
+            self.report.add(self._trailing_rule(self.sent[-1]))
+
+    def _trailing_rule(self, last: Message) -> Rule:
+        if self.server_calls or last.stop_reason in ("pause_turn", "continuation") or hint(last, "prefill"):
+            return rules.TRAILING_TURN
+        if not self.profile.prefills:
+            return rules.PREFILL
+        tail = last.content[-1] if last.content else None
+        if self.profile.blank_text == "none" and type(tail) is Text and tail.text[-1:].isspace():
+            self.report.add(rules.PREFILL_SPACE)
+            self.sent[-1] = replace(last, content=(*last.content[:-1], replace(tail, text=tail.text.rstrip())))
+        return rules.TRAILING_TURN
+
+    def _is_own(self, message: Message) -> bool:
+        return message.residue is not None and message.residue.issuer == self.profile.name
+
+    def _is_home(self) -> bool:
+        return self.content.request.provider == self.profile.name

@@ -1,0 +1,56 @@
+"""The words and ids that `prepare` puts on the wire.
+
+They are part of every cached prompt and signed prefix, so a change here is a breaking change.
+"""
+
+import re
+
+from crossturn._json import digest, dump, sendable
+from crossturn._model.blocks import File, Image, ToolCall
+
+MISSING_RESULT = "The call was interrupted and returned no result."
+EMPTY = "(empty)"
+MOVED = "(attached below)"
+BRIDGE = {"user": "(conversation continues)", "assistant": "(tool results received)"}
+ERROR_PREFIX = "Error: "
+RAW_ARGUMENTS = "raw_arguments"
+
+_UNSAFE = re.compile(r"[^A-Za-z0-9_-]")
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": " "})
+
+
+def wrap(tag: str, text: str, **attributes: str | None) -> str:
+    """`text` inside a tag that it can neither close nor open again."""
+    text = re.sub(rf"(?i)<(?=\s{{0,16}}/?\s{{0,16}}{tag})", "&lt;", text)
+    named = "".join(f' {name}="{value.translate(_ESCAPES)}"' for name, value in attributes.items() if value)
+    return str(sendable(f"<{tag}{named}>\n{text}\n</{tag}>"))
+
+
+def reminder(text: str) -> str:
+    return wrap("system-reminder", text)
+
+
+def described_call(call: ToolCall) -> str:
+    lines = [f"Input: {dump(call.arguments)}"] if call.arguments else []
+    if call.output is not None:
+        lines.append(f"{'Error' if call.output.is_error else 'Output'}:\n{call.output.content}")
+    return wrap("server-tool" if call.server else "tool-call", "\n".join(lines), name=call.name)
+
+
+def omitted(block: Image | File) -> str:
+    return f"({'image' if isinstance(block, Image) else 'file'} omitted)"
+
+
+def moved_media(role: str) -> str:
+    return "Attached by the tool results above:" if role == "tool" else f"Attached by the {role} message above:"
+
+
+def call_id(template: str, original: str, name: str, index: int, repeat: int) -> str:
+    """A new id. The hash is of the original, so ids that clean to the same text stay apart."""
+    hashed = digest([original, repeat] if repeat else original)
+    return template.format(clean=_UNSAFE.sub("_", original[:64]) or "call", hash=hashed, name=name, index=index)
+
+
+def tool_name(original: str) -> str:
+    clean = _UNSAFE.sub("_", original[:54])
+    return f"{clean if clean[:1].isalpha() else '_' + clean}_{digest(original)[:8]}"

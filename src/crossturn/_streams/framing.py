@@ -1,0 +1,107 @@
+"""Between bytes and a stream's JSON events."""
+
+import codecs
+import io
+from typing import Any, Protocol
+
+from crossturn._errors import InputError
+from crossturn._json import Json, dump, parse, parse_object
+
+MAX_EVENT_BYTES = 64 * 2**20
+
+
+class Framing(Protocol):
+    media_type: str
+
+    def feed(self, chunk: bytes | str) -> list[Any]:
+        """The events that this chunk completes."""
+
+    def flush(self) -> list[Any]:
+        """The events that the end of input completes. One that was cut short is not among them."""
+
+    def frame(self, event: Json) -> bytes: ...
+
+    def closing(self) -> bytes:
+        """What follows the last event."""
+
+
+def refuse_oversize_event(size: int) -> None:
+    if size > MAX_EVENT_BYTES:
+        raise InputError(f"a stream event is over the limit of {MAX_EVENT_BYTES >> 20} MiB")
+
+
+class ServerSentEvents:
+    """Server-sent events, cut anywhere. It also reads bare JSON: an event a line, or a body sent in a stream's place."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, name_key: str | None = None, sentinel: str | None = None) -> None:
+        self._name_key, self._sentinel = name_key, sentinel
+        self._utf8 = codecs.getincrementaldecoder("utf-8-sig")("replace")
+        # Only CR, LF and CRLF end a line; `splitlines` would also cut at a U+2028 inside a JSON string.
+        self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        self._line: list[str] = []
+        self._data: list[str] = []
+        self._bare: list[str] = []
+        self._held = 0
+
+    def feed(self, chunk: bytes | str) -> list[Any]:
+        text = self._newlines.decode(chunk if isinstance(chunk, str) else self._utf8.decode(chunk))
+        self._line.append(text)
+        if "\n" not in text:
+            self._hold(text)
+            return []
+        *lines, rest = "".join(self._line).split("\n")
+        self._line = [rest]
+        return self._read(lines)
+
+    def _hold(self, text: str) -> None:
+        self._held += len(text)
+        refuse_oversize_event(self._held)
+
+    def _read(self, lines: list[str]) -> list[Any]:
+        events: list[Any] = []
+        data = self._data
+        for line in lines:
+            if line.startswith(("data:", "\ufeffdata:")):
+                if len(line) > MAX_EVENT_BYTES:
+                    refuse_oversize_event(len(line))
+                # An event is nearly always one line, and some servers leave out the blank line after it.
+                if not data and (event := parse_object(line[5:])) is not None:
+                    events.append(event)
+                    self._held = 0
+                else:
+                    self._hold(line)
+                    data.append(line.partition(":")[2])
+            elif not line:
+                if data and (text := "\n".join(data).strip()) and text != "[DONE]":
+                    events.append(parse(text))
+                data.clear()
+                self._held = 0 if not self._bare else self._held
+            elif not line.startswith(("event:", ":", "id:", "retry:")):
+                if not self._bare and (event := parse_object(line.removeprefix("\ufeff"))) is not None:
+                    events.append(event)
+                    self._held = 0
+                elif self._bare or line.lstrip("\ufeff \t").startswith(("{", "[")):
+                    self._hold(line)
+                    self._bare.append(line)
+        return events
+
+    def flush(self) -> list[Any]:
+        events = self._read(["".join(self._line)] if any(self._line) else [])
+        self._line = []
+        for pending in (self._data, self._bare):
+            try:
+                document = parse("\n".join(pending)) if pending else []
+            except InputError:
+                document = []
+            events += document if isinstance(document, list) else [document]
+            pending.clear()
+        return events
+
+    def frame(self, event: Json) -> bytes:
+        name = f"event: {event[self._name_key]}\n" if self._name_key else ""
+        return f"{name}data: {dump(event)}\n\n".encode(errors="backslashreplace")
+
+    def closing(self) -> bytes:
+        return f"data: {self._sentinel}\n\n".encode() if self._sentinel else b""

@@ -1,0 +1,1 @@
+"""What an adapter is, and the tools that every adapter is built from."""

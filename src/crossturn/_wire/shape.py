@@ -1,0 +1,155 @@
+"""Reading a wire body's fields, so that a wrong one is an error with a JSON path.
+
+An error holds the object at fault and is located afterwards, so decoders carry no paths around.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from crossturn._errors import InputError
+from crossturn._json import TOO_DEEP, Json
+
+_Kind = TypeVar("_Kind")
+Path = tuple[str | int, ...]
+
+NUMBER = (int, float)
+_NAMES: dict[Any, str] = {
+    str: "a string",
+    int: "an integer",
+    float: "a number",
+    NUMBER: "a number",
+    bool: "a boolean",
+    list: "a list",
+    dict: "an object",
+    type(None): "null",
+}
+
+
+class Malformed(InputError):
+    """`holder[key]` is wrong."""
+
+    def __init__(self, reason: str, holder: Any = None, key: str | int | None = None) -> None:
+        super().__init__(reason)
+        self.holder, self.key = holder, key
+
+
+def mismatch(holder: Any, key: str | int, wanted: str) -> Malformed:
+    if isinstance(holder, dict) and key not in holder:
+        return Malformed(f"missing; expected {wanted}", holder, key)
+    value = holder[key]
+    found = f"{value!r:.40}" if wanted.startswith("one of") else _NAMES.get(type(value), type(value).__name__)
+    return Malformed(f"expected {wanted}, got {found}", holder, key)
+
+
+def need(wire: Json, key: str, kind: type[_Kind]) -> _Kind:
+    if type(value := wire.get(key)) is kind:
+        return value
+    raise mismatch(wire, key, _NAMES[kind])
+
+
+def maybe(wire: Json, key: str, kind: type[_Kind]) -> _Kind | None:
+    """Like `need`, but the key may be absent or null."""
+    if (value := wire.get(key)) is None or type(value) is kind:
+        return value
+    raise mismatch(wire, key, _NAMES[kind])
+
+
+def inner(wire: Json, key: str) -> Json:
+    """An optional object, empty where it is absent."""
+    return maybe(wire, key, dict) or {}
+
+
+def count(wire: Json, key: str) -> int:
+    return maybe(wire, key, int) or 0
+
+
+def arguments_in(wire: Json, key: str) -> Json | str:
+    """A call's arguments: an object or, from a stream that hit its limit, the text that had arrived."""
+    if type(value := wire.get(key)) is dict or type(value) is str:
+        return value
+    raise mismatch(wire, key, "an object")
+
+
+def objects(wire: Json, key: str, required: bool = False) -> list[Json]:
+    return _items(wire, key, dict, required)
+
+
+def strings(wire: Json, key: str) -> list[str]:
+    return _items(wire, key, str, False)
+
+
+def _items(wire: Json, key: str, kind: type, required: bool) -> list[Any]:
+    items = wire.get(key)
+    if type(items) is not list:
+        if items is None and not required:
+            return []
+        if type(items) is not tuple:
+            raise mismatch(wire, key, "a list")
+        items = wire[key] = list(items)
+    for item in items:
+        if type(item) is not kind:
+            raise mismatch(items, [type(each) is kind for each in items].index(False), _NAMES[kind])
+    return items
+
+
+class Fields:
+    """The neutral fields that a format just copies: each one's wire key, and its type."""
+
+    def __init__(self, **fields: tuple[str, Any]) -> None:
+        self._by_key = {key: (name, kind) for name, (key, kind) in fields.items()}
+        self._keys = [(name, key) for name, (key, _) in fields.items()]
+        self.keys = frozenset(self._by_key)
+
+    def read(self, wire: Json) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in wire.items():
+            if key in self._by_key and value is not None:
+                name, kind = self._by_key[key]
+                if kind is tuple:
+                    value = (value,) if type(value) is str else tuple(strings(wire, key))
+                elif not isinstance(value, kind):
+                    raise mismatch(wire, key, _NAMES[kind])
+                found[name] = value
+        return found
+
+    def write(self, neutral: object) -> Json:
+        wire = {}
+        for name, key in self._keys:
+            if (value := getattr(neutral, name)) is not None:
+                wire[key] = list(value) if type(value) is tuple else value
+        return wire
+
+
+def find(root: Any, wanted: Callable[[Any], bool]) -> Iterator[Path]:
+    """The paths of the values that pass a test, shallowest first."""
+    level: list[tuple[Path, Any]] = [((), root)]
+    while level:
+        yield from (path for path, value in level if wanted(value))
+        level = [
+            ((*path, key), item)
+            for path, value in level
+            if isinstance(value, dict | list)
+            for key, item in (value.items() if isinstance(value, dict) else enumerate(value))
+        ]
+
+
+def render(path: Path, root: str = "$") -> str:
+    return root + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+
+
+# What code raises when it meets a shape that nobody foresaw, such as a stored residue that was edited by hand.
+SHAPE_ERRORS = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
+
+
+def explain(error: Exception, document: Any, root: str = "$") -> InputError:
+    """The error to raise for one that came up while reading `document`."""
+    if isinstance(error, Malformed):
+        path = next(find(document, lambda value: value is error.holder), ())
+        return InputError(error.reason, render(path if error.key is None else (*path, error.key), root))
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, RecursionError):
+        return InputError(TOO_DEEP)
+    explained = InputError(f"unexpected shape ({type(error).__name__}: {error!s:.120})", root)
+    explained.__cause__ = error
+    return explained
