@@ -1,0 +1,157 @@
+"""What Chat Completions and Responses share. Chat nests under a tag what Responses keeps flat."""
+
+from collections.abc import Callable
+from typing import Any
+
+from crossturn import Citation, File, Options, Tool, Usage
+from crossturn.adapter import Fields, Json, Reader, count, inner, maybe, need, objects
+from crossturn_adapters._shared.tools import named
+
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+AUDIO_FORMATS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
+AUDIO_TYPES = {name: mime_type for mime_type, name in AUDIO_FORMATS.items()}
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/[*]")
+TEXT_ONLY_MODELS = r"^(gpt-[345]|o\d)(?!.*(audio|realtime))"
+
+RULES: dict[str, Any] = {
+    "hosts": ("api.openai.com", "*.api.openai.com"),
+    "flags_errors": False,
+    "raw_arguments": "any",
+    "replies_cite": True,
+    "schemas": frozenset({"object-root", "array-items", "strict-subset"}),
+    "efforts": EFFORTS,
+    "samples_while_thinking": False,
+}
+MODELS: tuple[tuple[str, dict[str, Any]], ...] = (
+    (r"^(gpt-[34]|chatgpt)", {"efforts": ()}),
+    (r"^o\d", {"efforts": ("low", "medium", "high"), "samples": False}),
+    (r"^gpt-5(?![.\d]|-chat)", {"efforts": ("minimal", "low", "medium", "high"), "samples": False}),
+    (r"^o1-(mini|preview)", {"system": "never", "efforts": ()}),
+)
+
+Nest = Callable[[str, Json], Json]
+"""Builds a tagged object from its tag and fields."""
+
+_CITATION = Fields(url=("url", str), title=("title", str), start=("start_index", int), end=("end_index", int))
+
+
+def nested(tag: str, fields: Json) -> Json:
+    return {"type": tag, tag: fields}
+
+
+def flat(tag: str, fields: Json) -> Json:
+    return {"type": tag, **fields}
+
+
+def fields_of(wire: Json, tag: str) -> Json:
+    return inner(wire, tag) if tag in wire else wire
+
+
+def read_function(fields: Json) -> Tool:
+    strict = maybe(fields, "strict", bool) or False
+    return Tool(need(fields, "name", str), maybe(fields, "description", str), maybe(fields, "parameters", dict), strict)
+
+
+def function_fields(tool: Tool) -> Json:
+    fields = named(tool)
+    if tool.parameters is not None:
+        fields["parameters"] = tool.parameters
+    if tool.strict:
+        fields["strict"] = True
+    return fields
+
+
+def read_tool_choice(choice: Any) -> dict[str, Any]:
+    if choice in ("auto", "required", "none"):
+        return {"tool_choice": choice}
+    if isinstance(choice, dict) and choice.get("type") == "function":
+        return {"tool_choice": "required", "allowed_tools": (need(fields_of(choice, "function"), "name", str),)}
+    if isinstance(choice, dict) and choice.get("type") == "allowed_tools":
+        allowed = fields_of(choice, "allowed_tools")
+        tools = objects(allowed, "tools")
+        if allowed.get("mode") in ("auto", "required") and {each.get("type") == "function" for each in tools} == {True}:
+            names = tuple(need(fields_of(each, "function"), "name", str) for each in tools)
+            return {"tool_choice": allowed["mode"], "allowed_tools": names}
+    return {}
+
+
+def write_tool_choice(options: Options, nest: Nest) -> str | Json | None:
+    if not options.allowed_tools or options.tool_choice == "none":
+        return options.tool_choice
+    tools = [nest("function", {"name": name}) for name in options.allowed_tools]
+    if len(tools) == 1 and options.tool_choice == "required":
+        return tools[0]
+    return nest("allowed_tools", {"mode": options.tool_choice or "auto", "tools": tools})
+
+
+def read_format(wire: Json) -> dict[str, Any]:
+    if wire.get("type") == "json_object":
+        return {"response_schema": {}}
+    fields = fields_of(wire, "json_schema")
+    if wire.get("type") == "json_schema" and (schema := maybe(fields, "schema", dict)):
+        return {"response_schema": schema, "strict_schema": maybe(fields, "strict", bool)}
+    return {}
+
+
+def write_format(options: Options, nest: Nest) -> Json:
+    if not options.response_schema:
+        return {"type": "json_object"}
+    strict = {} if options.strict_schema is None else {"strict": options.strict_schema}
+    return nest("json_schema", {"name": "response", "schema": options.response_schema, **strict})
+
+
+def read_citation(reader: Reader, wire: Json, nest: Nest) -> Citation:
+    fields = fields_of(wire, "url_citation")
+    found = {"title": maybe(fields, "filename", str), **_CITATION.read(fields)}
+    citation = Citation(**found, residue=reader.hints())
+    return reader.keep(citation, wire, citation_wire(citation, nest))
+
+
+def citation_wire(citation: Citation, nest: Nest, length: int = 0) -> Json:
+    """Another provider's citation may lack what the format demands; it then covers the whole text."""
+    defaults = {} if citation.residue else {"title": "", "start_index": 0, "end_index": length}
+    return nest("url_citation", defaults | _CITATION.write(citation))
+
+
+def read_file(reader: Reader, fields: Json) -> File:
+    data = maybe(fields, "file_data", str)
+    source = {"url": data or maybe(fields, "file_url", str), "file_id": maybe(fields, "file_id", str)}
+    if data and not data.startswith("data:"):  # some servers take bare base64
+        source |= {"url": None, "data": data, "mime_type": "application/pdf"}
+    return reader.media(File, fields, filename=maybe(fields, "filename", str), **source)
+
+
+def file_fields(block: File) -> Json:
+    if block.data is None:
+        return {"file_id": block.file_id} if block.url is None else {"file_url": block.url}
+    # The API wants a name with inline data, and judges by its extension.
+    extension = {"text/plain": "txt"}.get(block.mime_type or "") or (block.mime_type or "").rpartition("/")[2]
+    return {"filename": block.filename or f"file.{extension}", "file_data": block.data_url}
+
+
+def read_usage(wire: Json, prompt: str, completion: str) -> Usage:
+    given, details = count(wire, prompt), inner(wire, f"{prompt}_details")
+    return Usage(
+        given,
+        # xAI and Gemini's Chat endpoint leave reasoning out of the completion count, but not out of the total.
+        max(count(wire, completion), count(wire, "total_tokens") - given),
+        count(details, "cached_tokens") or count(wire, "prompt_cache_hit_tokens") or count(wire, "num_cached_tokens"),
+        count(details, "cache_write_tokens"),
+        count(inner(wire, f"{completion}_details"), "reasoning_tokens"),
+        wire,
+    )
+
+
+def usage_wire(usage: Usage, prompt: str, completion: str) -> Json:
+    return {
+        prompt: usage.input_tokens,
+        completion: usage.output_tokens,
+        "total_tokens": usage.input_tokens + usage.output_tokens,
+        f"{prompt}_details": {"cached_tokens": usage.cache_read_tokens, "cache_write_tokens": usage.cache_write_tokens},
+        f"{completion}_details": {"reasoning_tokens": usage.reasoning_tokens},
+    }
+
+
+def error_body(status: int, reason: str) -> Json:
+    kind = "invalid_request_error" if status < 500 else "server_error"
+    return {"error": {"message": reason, "type": kind, "param": None, "code": None}}

@@ -1,0 +1,56 @@
+"""Sending through the anthropic and openai SDKs, whose clients have the same shape."""
+
+import inspect
+import sys
+from collections.abc import AsyncIterator, Iterator
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from crossturn import InputError
+from crossturn.adapter import Json
+
+
+def made_by(client: object, package: str) -> bool:
+    return any(kind.__module__.startswith(f"{package}.") for kind in type(client).__mro__)
+
+
+def import_sdk(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(f"{module} is not installed; install crossturn's `{extra}` extra") from error
+
+
+class PostTransport:
+    """Posts a body as it is. The client's auth, retries, time-outs, errors and cloud URL rewriting all still apply."""
+
+    def __init__(self, client: Any, package: str, path: str, streaming: Json | None = None) -> None:
+        self._client, self._sdk, self._path = client, sys.modules[package], path
+        self._streaming = {"stream": True, **(streaming or {})}
+        self._asynchronous = inspect.iscoroutinefunction(client.post)
+        self.url = str(client.base_url)
+
+    def send(self, body: Json, model: str) -> Any:
+        return self._post(body, asynchronous=False)
+
+    async def asend(self, body: Json, model: str) -> Any:
+        return await self._post(body, asynchronous=True)
+
+    def stream(self, body: Json, model: str) -> Iterator[Any]:
+        with self._post(self._streaming | body, False, stream=True, stream_cls=self._sdk.Stream[object]) as events:
+            yield from events
+
+    async def astream(self, body: Json, model: str) -> AsyncIterator[Any]:
+        kind = self._sdk.AsyncStream[object]
+        async with await self._post(self._streaming | body, True, stream=True, stream_cls=kind) as events:
+            async for event in events:
+                yield event
+
+    def _post(self, body: Json, asynchronous: bool, **streaming: Any) -> Any:
+        if asynchronous != self._asynchronous:
+            kind, methods = ("an async", "asend and astream") if self._asynchronous else ("a sync", "send and stream")
+            raise InputError(f"{type(self._client).__name__} is {kind} client; use {methods}")
+        if not streaming and "stream_options" in body:  # left over from a recorded stream, and refused without one
+            body = {key: value for key, value in body.items() if key != "stream_options"}
+        return self._client.post(self._path, cast_to=object, body=body, **streaming)

@@ -1,0 +1,161 @@
+"""Anthropic's content blocks, both ways."""
+
+from base64 import b64decode
+from typing import Any
+
+from msgspec.structs import replace
+
+from crossturn import Citation, Content, File, Image, Message, Text, Thinking, ToolCall
+from crossturn.adapter import (
+    Fields,
+    Json,
+    Piece,
+    Reader,
+    Unknown,
+    arguments_in,
+    dump,
+    maybe,
+    mismatch,
+    need,
+    objects,
+    restore,
+    to_base64,
+    unfold,
+)
+from crossturn_adapters._shared.turns import message_of, plain_text
+from crossturn_adapters.anthropic import server_tools
+
+_CITATION = Fields(url=("url", str), title=("title", str), quote=("cited_text", str))
+_CALL_KEYS = frozenset({"type", "id", "name", "input", "caller"})
+_RESULT_KEYS = frozenset({"type", "tool_use_id", "content", "is_error"})
+
+
+def read_block(reader: Reader, wire: Json) -> Piece:
+    kind = wire.get("type")
+    block: Text | Thinking | Image | File | ToolCall
+    if kind == "text":
+        text = need(wire, "text", str)
+        if len(wire) == 2:
+            return Text(text)
+        block = Text(text, citations=tuple(_read_citation(reader, each, text) for each in objects(wire, "citations")))
+    elif kind == "tool_use":
+        block = ToolCall(need(wire, "id", str), need(wire, "name", str), arguments_in(wire, "input"))
+        if len(wire) == 4 or reader.skims(wire, _CALL_KEYS):
+            return block
+    elif kind == "thinking":
+        block = Thinking(need(wire, "thinking", str), maybe(wire, "signature", str) or None, reader.issuer)
+        if len(wire) == 3 and block.signature:
+            return block
+    elif kind == "redacted_thinking":
+        block = Thinking("", need(wire, "data", str), reader.issuer, redacted=True)
+    elif kind in ("server_tool_use", "mcp_tool_use"):
+        block = server_tools.read_call(reader, wire)
+    elif kind in ("image", "document") and (media := _read_media(reader, wire)):
+        block = media
+    elif need(wire, "type", str).endswith("_tool_result"):
+        return server_tools.read_result(reader, wire)
+    else:
+        return Unknown(wire["type"], wire, _readable(wire), history=kind == "compaction")
+    return reader.keep(block, wire, write_block(block))
+
+
+def write_block(block: Content) -> Json:
+    wire: Json
+    if type(block) is Text:
+        wire = {"type": "text", "text": block.text}
+        if block.citations:
+            wire["citations"] = [restore(_CITATION.write(each), each.residue) for each in block.citations]
+    elif type(block) is ToolCall:
+        kind = "tool_use" if not block.server else "mcp_tool_use" if block.server_type == "mcp" else "server_tool_use"
+        wire = {"type": kind, "id": block.id, "name": block.name, "input": block.arguments}
+    elif type(block) is Thinking:
+        wire = {"type": "thinking", "thinking": block.text, "signature": block.signature or ""}
+        wire = {"type": "redacted_thinking", "data": block.signature} if block.redacted else wire
+    else:
+        assert isinstance(block, Image | File)
+        wire = {"type": "image" if type(block) is Image else "document", "source": _write_source(block)}
+        if type(block) is File and block.filename:
+            wire["title"] = block.filename
+    return wire if block.residue is None else restore(wire, block.residue)
+
+
+def write_blocks(message: Message) -> list[Json]:
+    return unfold(message.content, message.residue, write_block)
+
+
+def read_content(reader: Reader, wire: Json, key: str, role: str) -> Message:
+    """A message from a field that holds a string or a list of blocks."""
+    content = wire.get(key)
+    if content is None or type(content) is str:
+        return message_of(reader, role, [Text(content)] if content else [])
+    if type(content) not in (list, tuple):
+        raise mismatch(wire, key, "a string or a list")
+    return message_of(reader, role, [read_block(reader, each) for each in objects(wire, key)], listed=True)
+
+
+def read_result(reader: Reader, wire: Json) -> Message:
+    call_id, content = need(wire, "tool_use_id", str), wire.get("content")
+    if type(content) is str and content and len(wire) == 3:
+        return Message("tool", (Text(content),), call_id)
+    is_error = bool(maybe(wire, "is_error", bool)) or wire.get("status") == "failed"
+    message = replace(read_content(reader, wire, "content", "tool"), tool_call_id=call_id, is_error=is_error)
+    if reader.skims(wire, _RESULT_KEYS):
+        return message
+    if "status" in wire:  # a long-running call is answered more than once
+        message = reader.hinted(message, follows_up=True)
+    return reader.keep(message, wire, write_result(message) | ({"content": content} if content else {}))
+
+
+def write_result(message: Message) -> Json:
+    wire: Json = {"type": "tool_result", "tool_use_id": message.tool_call_id}
+    if content := plain_text(message) or write_blocks(message):
+        wire["content"] = content
+    if message.is_error:
+        wire["is_error"] = True
+    return wire if message.residue is None else restore(wire, message.residue)
+
+
+def _read_citation(reader: Reader, wire: Json, text: str) -> Citation:
+    fields = {"title": maybe(wire, "document_title", str), **_CITATION.read(wire)}
+    citation = Citation(start=0, end=len(text), residue=reader.hints(), **fields)
+    return reader.keep(citation, wire, _CITATION.write(citation))
+
+
+def _read_media(reader: Reader, wire: Json) -> Image | File | None:
+    source, is_image = need(wire, "source", dict), wire["type"] == "image"
+    fields: dict[str, Any] = {} if is_image else {"filename": maybe(wire, "title", str), "mime_type": "application/pdf"}
+    match source.get("type"):
+        case "base64":
+            fields |= {"data": need(source, "data", str), "mime_type": need(source, "media_type", str)}
+        case "text":
+            fields |= {"data": to_base64(need(source, "data", str).encode(errors="replace")), "mime_type": "text/plain"}
+        case "url":
+            fields["url"] = need(source, "url", str)
+        case "file":
+            fields |= {"file_id": need(source, "file_id", str), "mime_type": None}
+        case _:
+            return None
+    return reader.media(Image, source, **fields) if is_image else reader.media(File, source, **fields)
+
+
+def _write_source(block: Image | File) -> Json:
+    if block.data is None:
+        return {"type": "file", "file_id": block.file_id} if block.url is None else {"type": "url", "url": block.url}
+    if block.mime_type == "text/plain":
+        return {"type": "text", "media_type": "text/plain", "data": b64decode(block.data).decode(errors="replace")}
+    return {"type": "base64", "media_type": block.mime_type, "data": block.data}
+
+
+def _readable(wire: Json) -> str:
+    """What a model elsewhere should read in place of a block that only Anthropic knows."""
+    match wire["type"]:
+        case "compaction":
+            return server_tools.text_in(wire.get("content"))
+        case "tool_reference":
+            return f"Tool available: {dump(wire.get('tool_name'))}"
+        case "search_result" | "document":
+            source = wire.get("source")
+            content = source.get("content") if isinstance(source, dict) else wire.get("content")
+            lines = (wire.get("title"), source, server_tools.text_in(content))
+            return "\n".join(line for line in lines if line and isinstance(line, str))
+    return ""

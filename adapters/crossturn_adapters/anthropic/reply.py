@@ -1,0 +1,67 @@
+"""The body of a Messages reply."""
+
+from crossturn import Message, Usage
+from crossturn.adapter import Json, Provider, Reader, count, inner, maybe, mismatch, objects, restore_envelope
+from crossturn_adapters._shared.replies import as_reply, raise_if_error, reply_id, write_stop, write_usage
+from crossturn_adapters._shared.turns import message_of
+from crossturn_adapters.anthropic.blocks import read_block, write_blocks
+
+_ERRORS = {401: "authentication_error", 403: "permission_error", 404: "not_found_error", 429: "rate_limit_error"}
+
+
+def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
+    raise_if_error(body)
+    if body.get("role", "assistant") != "assistant":
+        raise mismatch(body, "role", "one of assistant")
+    blocks = objects(body, "content", required=True)
+    for block in blocks:
+        block.pop("parsed_output", None)  # the SDK's addition, which the API would refuse
+    message = as_reply(
+        message_of(reader, "assistant", [read_block(reader, each) for each in blocks]),
+        provider,
+        id=maybe(body, "id", str),
+        model=maybe(body, "model", str),
+        stop=maybe(body, "stop_reason", str),
+        usage=_read_usage(usage) if (usage := inner(body, "usage")) else None,
+    )
+    return reader.keep_envelope(message, body, _envelope(provider, message, blocks))
+
+
+def write_reply(provider: Provider, message: Message) -> Json:
+    return restore_envelope(_envelope(provider, message, write_blocks(message)), message.residue)
+
+
+def write_error(provider: Provider, status: int, reason: str) -> Json:
+    kind = _ERRORS.get(status, "invalid_request_error" if status < 500 else "api_error")
+    return {"type": "error", "error": {"type": kind, "message": reason}}
+
+
+def _envelope(provider: Provider, message: Message, blocks: list[Json]) -> Json:
+    return {
+        "id": reply_id("msg_", message),
+        "type": "message",
+        "role": "assistant",
+        "model": message.model or "",
+        "content": blocks,
+        "stop_reason": write_stop(provider, message),
+        "stop_sequence": None,
+        "usage": write_usage(message, _read_usage, _usage_wire),
+    }
+
+
+def _read_usage(wire: Json) -> Usage:
+    read, written = count(wire, "cache_read_input_tokens"), count(wire, "cache_creation_input_tokens")
+    thinking = count(inner(wire, "output_tokens_details"), "thinking_tokens")
+    return Usage(
+        count(wire, "input_tokens") + read + written, count(wire, "output_tokens"), read, written, thinking, wire
+    )
+
+
+def _usage_wire(usage: Usage) -> Json:
+    return {
+        "input_tokens": usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens,
+        "output_tokens": usage.output_tokens,
+        "cache_read_input_tokens": usage.cache_read_tokens,
+        "cache_creation_input_tokens": usage.cache_write_tokens,
+        "output_tokens_details": {"thinking_tokens": usage.reasoning_tokens},
+    }

@@ -1,0 +1,60 @@
+"""The body of a Converse reply."""
+
+from crossturn import Message, ProviderError, Usage
+from crossturn.adapter import Json, Provider, Reader, Unknown, count, inner, maybe, need, objects, restore_envelope
+from crossturn_adapters._shared.replies import as_reply, write_stop, write_usage
+from crossturn_adapters._shared.turns import message_of
+from crossturn_adapters.bedrock.blocks import BlockWriter, read_block
+
+
+def raise_if_error(body: Json) -> None:
+    """An error is a bare message on the wire, and is under `Error` in what boto3 raises."""
+    error = inner(body, "Error") or body
+    if "output" not in body and type(reason := error.get("message") or error.get("Message")) is str:
+        raise ProviderError(reason, maybe(error, "Code", str) or maybe(error, "__type", str), body)
+
+
+def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
+    raise_if_error(body)
+    body.pop("ResponseMetadata", None)  # boto3's addition, which holds the HTTP headers
+    blocks = objects(need(need(body, "output", dict), "message", dict), "content", required=True)
+    pieces = [
+        Unknown("toolResult", each) if type(piece := read_block(reader, each)) is Message else piece for each in blocks
+    ]
+    message = as_reply(
+        message_of(reader, "assistant", pieces),
+        provider,
+        id=None,
+        model=None,
+        stop=maybe(body, "stopReason", str),
+        usage=_read_usage(usage) if (usage := inner(body, "usage")) else None,
+    )
+    return reader.keep_envelope(message, body, _envelope(provider, message, blocks))
+
+
+def write_reply(provider: Provider, message: Message) -> Json:
+    return restore_envelope(_envelope(provider, message, BlockWriter().write_all(message)), message.residue)
+
+
+def _envelope(provider: Provider, message: Message, blocks: list[Json]) -> Json:
+    return {
+        "output": {"message": {"role": "assistant", "content": blocks}},
+        "stopReason": write_stop(provider, message),
+        "usage": write_usage(message, _read_usage, _usage_wire),
+        "metrics": {"latencyMs": 0},
+    }
+
+
+def _read_usage(wire: Json) -> Usage:
+    read, written = count(wire, "cacheReadInputTokens"), count(wire, "cacheWriteInputTokens")
+    return Usage(count(wire, "inputTokens") + read + written, count(wire, "outputTokens"), read, written, 0, wire)
+
+
+def _usage_wire(usage: Usage) -> Json:
+    return {
+        "inputTokens": usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens,
+        "outputTokens": usage.output_tokens,
+        "totalTokens": usage.input_tokens + usage.output_tokens,
+        "cacheReadInputTokens": usage.cache_read_tokens,
+        "cacheWriteInputTokens": usage.cache_write_tokens,
+    }

@@ -1,0 +1,78 @@
+"""The records of stream-json output and of Claude Code's transcripts, as messages."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from crossturn import Content, Message, Reminder, Text, decode_request, decode_response
+from crossturn.adapter import Json, inner, maybe, objects
+
+_OPEN, _CLOSE = "<system-reminder>", "</system-reminder>"
+
+
+def reply_id(record: Json) -> str | None:
+    return maybe(inner(record, "message"), "id", str) if record.get("type") == "assistant" else None
+
+
+def merged_reply(records: list[Json]) -> Json:
+    """The CLI writes a record for each block of a reply, and repeats the usage in each; the largest count is the last."""
+    messages = [inner(record, "message") for record in records]
+    content = [block for each in messages for block in _blocks(each)]
+    usage = max(
+        (inner(each, "usage") for each in reversed(messages)), key=lambda each: maybe(each, "output_tokens", int) or 0
+    )
+    reason = next((each["stop_reason"] for each in reversed(messages) if each.get("stop_reason")), None)
+    return messages[-1] | {"content": content, "usage": usage, "stop_reason": reason}
+
+
+def _blocks(message: Json) -> list[Json]:
+    return (
+        [{"type": "text", "text": message["content"]}]
+        if type(message.get("content")) is str
+        else objects(message, "content")
+    )
+
+
+def read_messages(records: Iterable[Json]) -> list[Message]:
+    """The messages of records that are in conversation order. A reply stands where its first record does."""
+    slots: list[list[Json]] = []
+    replies: dict[str, list[Json]] = {}
+    for record in records:
+        if (key := reply_id(record)) in replies:
+            replies[key].append(record)
+        else:
+            slots.append([record])
+            replies |= {key: slots[-1]} if key else {}
+    return [message for slot in slots for message in _read(slot)]
+
+
+def _read(records: list[Json]) -> Iterator[Message]:
+    record = records[0]
+    if record["type"] == "assistant":
+        reply = decode_response(merged_reply(records), "anthropic")
+        yield replace(reply, injected=reply.model == "<synthetic>")
+        return
+    content = inner(record, "attachment").get("prompt") or inner(record, "message").get("content")
+    injected = any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isSynthetic"))
+    for message in decode_request({"messages": [{"role": "user", "content": content}]}, "anthropic").messages:
+        blocks = _lifted(message.content)
+        hidden = message.role == "user" and (injected or {type(block) for block in blocks} == {Reminder})
+        yield replace(message, content=blocks, injected=hidden)
+
+
+def _lifted(blocks: tuple[Content, ...]) -> tuple[Content, ...]:
+    """Claude Code appends its reminders to a text. Tags elsewhere may be a fetched page's, and stay visible."""
+    return tuple(each for block in blocks for each in (_split(block) if type(block) is Text else (block,)))
+
+
+def _split(block: Text) -> list[Content]:
+    text, end, reminders = block.text, len(block.text.rstrip()), []
+    while text.endswith(_CLOSE, 0, end) and (start := text.rfind(_OPEN, 0, end)) >= 0:
+        inside = text[start + len(_OPEN) : end - len(_CLOSE)]
+        if _CLOSE in inside:
+            break
+        reminders.append(Reminder(inside.strip("\n"), "claude-code"))
+        end = start
+        while end and text[end - 1].isspace():
+            end -= 1
+    return [*([replace(block, text=text[:end])] if end else []), *reversed(reminders)] if reminders else [block]

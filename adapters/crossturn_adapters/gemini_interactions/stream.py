@@ -1,0 +1,154 @@
+"""Interaction streams, both ways."""
+
+from collections.abc import Iterator
+
+from crossturn.adapter import Assembler, Json, Malformed, Provider, StreamWriter, dump, need, objects, parse_object
+from crossturn_adapters._shared.replies import provider_error
+from crossturn_adapters.gemini_interactions.contents import MEDIA
+
+
+class _Step:
+    def __init__(self, wire: Json) -> None:
+        self.wire = {key: value for key, value in wire.items() if key not in ("content", "summary")}
+        if self.wire.get("signature") == "":
+            del self.wire["signature"]
+        self.key = "summary" if wire.get("type") == "thought" else "content"
+        self.contents: list[tuple[Json, list[str]]] = [(dict(each), []) for each in objects(wire, self.key)]
+        self.arguments: list[str] = []
+
+    def built(self) -> Json:
+        step = dict(self.wire)
+        if self.contents:
+            step[self.key] = [
+                wire | {"text": wire.get("text", "") + "".join(fragments)} if fragments else wire
+                for wire, fragments in self.contents
+            ]
+        if (text := "".join(self.arguments)).strip():
+            step["arguments"] = text if (arguments := parse_object(text)) is None else arguments
+        return step
+
+
+class InteractionAssembler(Assembler):
+    def __init__(self, provider: Provider) -> None:
+        super().__init__(provider)
+        self._interaction: Json = {"status": "in_progress"}
+        self._steps: dict[int, _Step] = {}
+
+    def feed(self, event: Json) -> None:
+        match event.get("event_type"):
+            case "step.delta":
+                self._add(event["index"], event["delta"])
+            case "step.start":
+                index = need(event, "index", int)
+                step = self._steps[index] = _Step(need(event, "step", dict))
+                if step.wire.get("type") in ("thought", "function_call"):
+                    self.start(index, step.built())
+            case "step.stop":
+                self.end(event["index"], self.part(event["index"]))
+            case "interaction.created" | "interaction.completed" as kind:
+                if self.done:
+                    raise Malformed("a second reply starts in the same stream", event)
+                self._interaction |= need(event, "interaction", dict)
+                if self._interaction["status"] == "failed":
+                    raise provider_error("the interaction failed", event)
+                self.done = kind == "interaction.completed"
+            case "interaction.status_update" if event.get("continuation_token"):
+                self._interaction["continuation_token"] = event["continuation_token"]
+            case kind if kind == "error" or event.get("error"):
+                raise provider_error(event.get("error"), event)
+
+    def _add(self, index: int, delta: Json) -> None:
+        step, kind = self._steps[index], delta["type"]
+        if kind == "thought_summary":
+            self._add(index, delta["content"])
+        elif kind == "text":
+            if not step.contents or step.contents[-1][0].get("type") != "text":
+                step.contents.append(({"type": "text", "text": ""}, []))
+                if step.key == "content" and len(step.contents) == 1:
+                    self.start(index, step.built())
+            step.contents[-1][1].append(delta["text"])
+            if self.live and (len(step.contents) == 1 or step.key == "summary"):
+                self.grow(index, delta["text"])
+        elif kind == "arguments_delta":
+            step.arguments.append(delta.get("arguments") or "")
+            self.grow(index, step.arguments[-1])
+        elif kind.endswith("_annotation_delta"):
+            step.contents[-1][0].setdefault("annotations", []).extend(objects(delta, "annotations"))
+        elif kind in MEDIA:
+            step.contents.append((dict(delta), []))
+        else:  # a signature, or a server tool's fields
+            step.wire |= {key: value for key, value in delta.items() if key != "type"}
+
+    def part(self, index: int) -> Json:
+        return self._steps[index].built()
+
+    def reply(self) -> Json:
+        return self._interaction | {
+            "steps": self._interaction.get("steps") or [step.built() for step in self._steps.values()]
+        }
+
+    def reply_of(self, parts: list[Json]) -> Json:
+        return {"status": "in_progress", "steps": parts}
+
+
+class InteractionWriter(StreamWriter):
+    def __init__(self) -> None:
+        self._index, self._kind, self._id = -1, "", None
+
+    def parts(self, reply: Json) -> list[Json]:
+        return objects(reply, "steps")
+
+    def begin(self, reply: Json) -> Iterator[Json]:
+        self._id = reply.get("id") or ""
+        opening = {"id": self._id, "object": "interaction", "model": reply.get("model"), "status": "in_progress"}
+        yield {"event_type": "interaction.created", "interaction": opening}
+
+    def open(self, part: Json) -> Iterator[Json]:
+        self._index, self._kind = self._index + 1, part["type"]
+        opening = {
+            "thought": {"type": "thought"},
+            "model_output": {"type": "model_output"},
+            "function_call": part | {"arguments": {}},
+        }
+        yield self._event("step.start", step=opening.get(self._kind, part))
+
+    def text_of(self, part: Json) -> str:
+        if self._kind == "function_call":
+            return arguments if isinstance(arguments := part["arguments"], str) else dump(arguments)
+        return str(next(iter(_contents(part)), {}).get("text") or "")
+
+    def delta(self, text: str) -> Iterator[Json]:
+        yield self._content(
+            {"type": "arguments_delta", "arguments": text}
+            if self._kind == "function_call"
+            else {"type": "text", "text": text}
+        )
+
+    def close(self, part: Json) -> Iterator[Json]:
+        for position, content in enumerate(_contents(part)):
+            if position or not content.get("text"):
+                yield self._content({key: value for key, value in content.items() if key != "annotations"})
+            if annotations := content.get("annotations"):
+                yield self._event(
+                    "step.delta", delta={"type": f"{content['type']}_annotation_delta", "annotations": annotations}
+                )
+        if self._kind == "thought" and part.get("signature"):
+            yield self._event("step.delta", delta={"type": "thought_signature", "signature": part["signature"]})
+        yield self._event("step.stop")
+
+    def end(self, reply: Json) -> Iterator[Json]:
+        closing = {key: value for key, value in reply.items() if key != "steps"}
+        yield {"event_type": "interaction.completed", "interaction": closing | {"id": self._id}}
+
+    def _content(self, delta: Json) -> Json:
+        return self._event(
+            "step.delta", delta={"type": "thought_summary", "content": delta} if self._kind == "thought" else delta
+        )
+
+    def _event(self, kind: str, **fields: Json) -> Json:
+        return {"event_type": kind, "index": self._index, **fields}
+
+
+def _contents(step: Json) -> list[Json]:
+    key = {"thought": "summary", "model_output": "content"}.get(step["type"])
+    return objects(step, key) if key else []

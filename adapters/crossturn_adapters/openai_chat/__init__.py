@@ -1,0 +1,121 @@
+"""OpenAI's Chat Completions. The other servers that speak it are profiles, in `servers`."""
+
+import os
+import re
+from typing import Any
+
+from crossturn import InputError, Request
+from crossturn.adapter import (
+    Assembler,
+    Batch,
+    Framing,
+    HomeRules,
+    Json,
+    Report,
+    Route,
+    ServerSentEvents,
+    StreamWriter,
+    Support,
+    Transport,
+)
+from crossturn_adapters._shared import openai
+from crossturn_adapters._shared.sdk import PostTransport, import_sdk, made_by
+from crossturn_adapters.openai_chat import dialect, reply, request, stream
+
+
+class OpenAIChat(dialect.Dialect, frozen=True, kw_only=True, eq=False):
+    format = "openai-chat"
+    model_names = r"^(?!claude)"
+    batch = Batch("custom_id", "body", ("response", "body"), (("method", "POST"), ("url", "/v1/chat/completions")))
+    aliases = {
+        "max_tokens": "max_completion_tokens",
+        "max_completion_tokens": "max_tokens",
+        "reasoning": "reasoning_content",
+        "reasoning_content": "reasoning",
+    }
+    bookkeeping = {"index": ..., "stream_options": ..., "n": 1, "detail": "auto", "prefix": False, "strict": False}
+
+    read_request = request.read_request
+    write_request = request.write_request
+    read_reply = reply.read_reply
+    write_reply = reply.write_reply
+
+    def write_error(self, status: int, reason: str) -> Json:
+        return openai.error_body(status, reason)
+
+    def home_rules(self, request: Request, report: Report) -> HomeRules:
+        return dialect.RefusedKeys(request, report, self.refused_keys)
+
+    def assembler(self) -> Assembler:
+        return stream.ChunkAssembler(self)
+
+    def stream_writer(self) -> StreamWriter:
+        return stream.ChunkWriter()
+
+    def framing(self) -> Framing:
+        return ServerSentEvents(sentinel="[DONE]")
+
+    def route(self, path: str) -> Route | None:
+        deployment = re.search(r"/deployments/([^/]+)/", path)
+        return Route(deployment[1] if deployment else None) if path.endswith("/chat/completions") else None
+
+    def transport(self, client: Any) -> Transport | None:
+        if not made_by(client, "openai"):
+            return None
+        usage = {"stream_options": {"include_usage": True}} if self.takes_stream_options else None
+        return PostTransport(client, "openai", "/chat/completions", usage)
+
+    def make_client(self, base_url: str | None, asynchronous: bool) -> Any:
+        url = base_url or self.base_url
+        if not url and self.key_variable != "OPENAI_API_KEY":
+            raise InputError(f"{self.name} has no address of its own; give a base URL or a client")
+        # Left to itself, the SDK would send OpenAI's key to whichever server this is.
+        if self.key_variable and not os.environ.get(self.key_variable):
+            raise InputError(f"{self.name} needs its API key in {self.key_variable}")
+        key = os.environ[self.key_variable] if self.key_variable else os.environ.get("CROSSTURN_API_KEY", "unused")
+        return getattr(import_sdk("openai", "openai"), "Async" * asynchronous + "OpenAI")(base_url=url, api_key=key)
+
+
+_IMAGES = Support(openai.IMAGE_TYPES, ("data", "url"))
+_FILES = (Support(("image/*", "audio/*", "video/*"), ()), Support(("*",), ("data", "file_id")))
+
+OPENAI_CHAT = OpenAIChat(
+    name="openai-chat",
+    **openai.RULES,
+    models=(
+        *openai.MODELS,
+        (openai.TEXT_ONLY_MODELS, {"media": (_IMAGES, *_FILES)}),
+        (r"-search", {"server_tools": {"web_search": {}}}),
+    ),
+    key_variable="OPENAI_API_KEY",
+    call_ids=r".{1,40}",
+    own_call_ids=r".{1,64}",
+    media=(_IMAGES, Support(tuple(openai.AUDIO_FORMATS), ("data",)), *_FILES),
+    shares_files_with=("openai-responses", "openai"),
+    options=frozenset(
+        [
+            "max_tokens",
+            "temperature",
+            "top_p",
+            "seed",
+            "stop",
+            "tool_choice",
+            "allowed_tools",
+            "parallel_calls",
+            "thinking",
+            "response_schema",
+            "strict_schema",
+            "stream",
+        ]
+    ),
+    max_stops=4,
+    refused_keys=("tool_calls",),  # as a leftover, it can only be an empty list
+    stop_reasons={
+        "stop": "stop",
+        "tool_calls": "tool_calls",
+        "function_call": "tool_calls",
+        "length": "length",
+        "model_length": "length",
+        "content_filter": "content_filter",
+    },
+)

@@ -1,0 +1,68 @@
+"""The body of a Chat Completions reply. The message is its first choice; any others ride along in the residue."""
+
+from msgspec.structs import replace
+
+from crossturn import Message, Usage
+from crossturn.adapter import Json, Reader, hint, inner, maybe, mismatch, need, objects, restore_envelope
+from crossturn_adapters._shared import openai
+from crossturn_adapters._shared.replies import (
+    as_reply,
+    provider_error,
+    raise_if_error,
+    reply_id,
+    write_stop,
+    write_usage,
+)
+from crossturn_adapters.openai_chat.assistant import read_assistant, write_assistant
+from crossturn_adapters.openai_chat.dialect import Dialect
+
+
+def read_reply(provider: Dialect, body: Json, reader: Reader) -> Message:
+    raise_if_error(body)
+    if "choices" not in body and (body.get("object") == "error" or "detail" in body):  # Mistral, and FastAPI servers
+        raise provider_error(body.get("detail") or body, body)
+    if not (choices := objects(body, "choices", required=True)):
+        raise mismatch(body, "choices", "at least one choice")
+    raise_if_error(first := choices[0])
+    wire = need(first, "message", dict)
+    wire.pop("parsed", None)  # these two are the SDK's additions
+    for call in objects(wire, "tool_calls"):
+        inner(call, "function").pop("parsed_arguments", None)
+    message = as_reply(
+        read_assistant(provider, reader, wire, is_reply=True),
+        provider,
+        id=maybe(body, "id", str),
+        model=maybe(body, "model", str),
+        stop=maybe(first, "finish_reason", str),
+        usage=_read_usage(usage) if (usage := inner(body, "usage")) else None,
+    )
+    if wire.get("refusal"):
+        message = replace(message, stop_reason="refusal")
+    if choices[1:]:
+        message = reader.hinted(message, choices=choices[1:])
+    return reader.keep_envelope(message, body | {"choices": [first]}, _envelope(provider, message, wire))
+
+
+def write_reply(provider: Dialect, message: Message) -> Json:
+    body = restore_envelope(
+        _envelope(provider, message, write_assistant(provider, message, is_reply=True)), message.residue
+    )
+    return body | {"choices": [*body["choices"], *(hint(message, "choices") or ())]}
+
+
+def _envelope(provider: Dialect, message: Message, wire: Json) -> Json:
+    reason = "stop" if message.stop_reason == "refusal" else write_stop(provider, message)
+    return {
+        "id": reply_id("chatcmpl-", message),
+        "object": "chat.completion",
+        "created": 0,
+        "model": message.model or "",
+        "choices": [{"index": 0, "message": wire, "finish_reason": reason}],
+        "usage": write_usage(
+            message, _read_usage, lambda usage: openai.usage_wire(usage, "prompt_tokens", "completion_tokens")
+        ),
+    }
+
+
+def _read_usage(wire: Json) -> Usage:
+    return openai.read_usage(wire, "prompt_tokens", "completion_tokens")

@@ -1,0 +1,134 @@
+"""Other servers that speak Chat Completions. docs/providers.md gives the source of each rule."""
+
+from typing import Any
+
+from crossturn.adapter import Support
+from crossturn_adapters._shared.openai import IMAGE_TYPES
+from crossturn_adapters.openai_chat import OPENAI_CHAT
+
+_IMAGES = Support(IMAGE_TYPES, ("data", "url"))
+_INLINE_IMAGES = Support(IMAGE_TYPES, ("data",))
+_AUDIO = Support(("audio/wav", "audio/mpeg"), ("data",))
+
+# These belong to a model's chat template, and so follow the model to whichever server runs it.
+_MISTRAL_TEMPLATE: dict[str, Any] = {
+    "call_ids": r"[A-Za-z0-9]{9}",
+    "own_call_ids": None,
+    "id_template": "{hash:.9}",
+    "alternates": True,
+    "bridges_results": True,
+}
+# K2 learns which tool was called from the id alone. Any other id gives no error, only empty turns.
+_KIMI_TEMPLATE: dict[str, Any] = {"call_ids": r"functions\.[\w-]+:\d+", "id_template": "functions.{name}:{index}"}
+_TEMPLATES = ((r"mistral|mixtral|devstral|magistral", _MISTRAL_TEMPLATE), (r"kimi-k2", _KIMI_TEMPLATE))
+
+AZURE = OPENAI_CHAT.derive(
+    "azure",
+    hosts=("*.openai.azure.com", "*.cognitiveservices.azure.com", "*.services.ai.azure.com"),
+    priority=2,
+    model_key=None,
+    key_variable="AZURE_OPENAI_API_KEY",
+    shares_files_with=(),
+)
+
+OPENAI_COMPATIBLE = OPENAI_CHAT.derive(
+    "openai-compatible",
+    hosts=(),
+    priority=3,
+    models=(),
+    key_variable=None,
+    limit_key="max_tokens",
+    own_call_ids=r".+",
+    raw_arguments="own",
+    refused_keys=(),
+    trusts_own_media=True,
+    shares_files_with=(),
+    schemas=frozenset({"object-root"}),
+    samples_while_thinking=True,
+    narrows_tools=False,
+    max_stops=None,
+)
+
+
+def _hosted(name: str, base_url: str, **rules: Any) -> Any:
+    defaults = {"hosts": (base_url.split("/")[2],), "key_variable": f"{name.upper()}_API_KEY", "priority": 2}
+    return OPENAI_COMPATIBLE.derive(name, base_url=base_url, **(defaults | rules))
+
+
+DEEPSEEK = _hosted(
+    "deepseek",
+    "https://api.deepseek.com",
+    thinking_placeholder="",
+    media=(),
+    models=((r"deepseek-chat", {"thinking_placeholder": None}),),
+)
+GROQ = _hosted(
+    "groq",
+    "https://api.groq.com/openai/v1",
+    limit_key="max_completion_tokens",
+    reasoning_key="reasoning",
+    refused_keys=("reasoning_content",),
+    media=(_IMAGES,),
+    models=((r"llama|gemma|kimi", {"thinking": "never", "efforts": ()}),),
+)
+KIMI = _hosted(
+    "kimi",
+    "https://api.moonshot.ai/v1",
+    hosts=("api.moonshot.ai", "api.moonshot.cn"),
+    key_variable="MOONSHOT_API_KEY",
+    thinking_placeholder=" ",
+    media=(_INLINE_IMAGES,),
+    schemas=frozenset({"object-root", "typed"}),
+    max_temperature=1,
+    forces_tools=False,
+    models=((r"kimi-k2", _KIMI_TEMPLATE), (r"kimi-k2\.[56]", {"samples": False})),
+)
+MISTRAL = _hosted(
+    "mistral",
+    "https://api.mistral.ai/v1",
+    **_MISTRAL_TEMPLATE,
+    system="own",
+    prefills=False,
+    reasoning_key="content",
+    file_part="document_url",
+    takes_stream_options=False,
+    media=(_IMAGES, Support(("application/pdf",), ("data", "url"))),
+    options=OPENAI_CHAT.options - {"seed"},
+)
+OPENROUTER = _hosted(
+    "openrouter",
+    "https://openrouter.ai/api/v1",
+    reasoning_key="reasoning",
+    effort_key="reasoning",
+    call_ids=r"[A-Za-z0-9_-]{1,40}",  # it may route to any provider, so an id must suit the strictest
+    unique_ids=True,
+    media=(_IMAGES, _AUDIO, Support(("application/pdf",), ("data", "url"))),
+    server_tools={"web_search": {"type": "openrouter:web_search"}},
+)
+XAI = _hosted(
+    "xai",
+    "https://api.x.ai/v1",
+    limit_key="max_completion_tokens",
+    media=(_IMAGES,),
+    efforts=("none", "low", "medium", "high"),
+    options=OPENAI_CHAT.options - {"stop"},
+    models=((r"non-reasoning|grok-[23](?!-mini)", {"options": OPENAI_CHAT.options, "efforts": ()}),),
+)
+
+# A local server renders the history through a chat template, which parses arguments and wants the system prompt first.
+_LOCAL: dict[str, Any] = {"priority": 2, "system": "leading", "raw_arguments": "never", "models": _TEMPLATES}
+
+LLAMA_CPP = OPENAI_COMPATIBLE.derive(
+    "llama-cpp", base_url="http://localhost:8080/v1", media=(_IMAGES, _AUDIO), **_LOCAL
+)
+OLLAMA = OPENAI_COMPATIBLE.derive(
+    "ollama",
+    base_url="http://localhost:11434/v1",
+    hosts=("*:11434", "ollama.com"),
+    reasoning_key="reasoning",
+    media=(_INLINE_IMAGES,),
+    **_LOCAL,
+)
+VLLM = OPENAI_COMPATIBLE.derive(
+    "vllm", base_url="http://localhost:8000/v1", reasoning_key="reasoning", media=(_IMAGES, _AUDIO), **_LOCAL
+)

@@ -1,0 +1,74 @@
+"""The parts of a message or of a tool's output, both ways."""
+
+from crossturn import Content, File, Image, Message, Text
+from crossturn.adapter import Json, Piece, Reader, Unknown, hint, maybe, mismatch, need, objects, restore, unfold
+from crossturn_adapters._shared import openai
+from crossturn_adapters._shared.turns import message_of, plain_text
+
+
+def read_input(reader: Reader, wire: Json, key: str, role: str) -> Message:
+    """A message from a field that holds a string or a list of input parts."""
+    content = wire.get(key)
+    if type(content) is str:
+        return message_of(reader, role, [Text(content)] if content else [])
+    if type(content) not in (list, tuple):
+        raise mismatch(wire, key, "a string or a list")
+    return message_of(reader, role, [_read_input_part(reader, each) for each in objects(wire, key)], listed=True)
+
+
+def write_input(message: Message) -> str | list[Json]:
+    text = plain_text(message)
+    return unfold(message.content, message.residue, _write_input_part) or "" if text is None else text
+
+
+def _read_input_part(reader: Reader, wire: Json) -> Piece:
+    block: Text | Image | File
+    match kind := need(wire, "type", str):
+        case "input_text" | "output_text":
+            block = Text(need(wire, "text", str))
+            if len(wire) == 2 and kind == "input_text":
+                return block
+        case "input_image":
+            block = reader.media(Image, wire, url=maybe(wire, "image_url", str), file_id=maybe(wire, "file_id", str))
+        case "input_file":
+            block = openai.read_file(reader, wire)
+        case "input_audio" if wire.get("audio_url"):
+            block = reader.media(File, wire, url=need(wire, "audio_url", str))
+        case _:
+            return Unknown(kind, wire)
+    return reader.keep(block, wire, _write_input_part(block))
+
+
+def _write_input_part(block: Content) -> Json:
+    wire: Json
+    if type(block) is Text:
+        wire = {"type": "input_text", "text": block.text}
+    elif type(block) is Image:
+        source = {"file_id": block.file_id} if block.file_id else {"image_url": block.url or block.data_url}
+        wire = {"type": "input_image", **source, "detail": "auto"}
+    else:
+        assert type(block) is File
+        if block.data is not None and (name := openai.AUDIO_FORMATS.get(block.mime_type or "")):
+            wire = {"type": "input_audio", "audio_url": block.data_url, "format": name}
+        else:
+            wire = {"type": "input_file", **openai.file_fields(block)}
+    return wire if block.residue is None else restore(wire, block.residue)
+
+
+def read_output_part(reader: Reader, wire: Json) -> Text | None:
+    match wire.get("type"):
+        case "refusal":
+            return Text(need(wire, "refusal", str), residue=reader.hints(refusal=True))
+        case "output_text" | "input_text" | "text":
+            citations = tuple(openai.read_citation(reader, each, openai.flat) for each in objects(wire, "annotations"))
+            return Text(need(wire, "text", str), citations=citations)
+    return None
+
+
+def write_output_part(block: Text) -> Json:
+    if hint(block, "refusal"):
+        return {"type": "refusal", "refusal": block.text}
+    notes = [
+        restore(openai.citation_wire(each, openai.flat, len(block.text)), each.residue) for each in block.citations
+    ]
+    return {"type": "output_text", "text": block.text, "annotations": notes}
