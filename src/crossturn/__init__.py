@@ -2,7 +2,10 @@
 
 from crossturn._check import check
 from crossturn._errors import ContentPartError, CrossturnError, IncompleteStream, InputError, LossError, ProviderError
+from crossturn._files.loading import load, load_all
 from crossturn._files.storage import dumps, loads
+from crossturn._live.connection import Connection, connect
+from crossturn._live.replay import ReplayedTurn, replay
 from crossturn._mapping import decode_request, decode_response, encode_request, encode_response, translate
 from crossturn._model.blocks import (
     Citation,
@@ -31,6 +34,7 @@ __all__ = [
     "BlockStart",
     "Change",
     "Citation",
+    "Connection",
     "Content",
     "ContentPart",
     "ContentPartError",
@@ -48,6 +52,7 @@ __all__ = [
     "Problem",
     "ProviderError",
     "Reminder",
+    "ReplayedTurn",
     "Request",
     "ServerTool",
     "ServerToolOutput",
@@ -63,6 +68,7 @@ __all__ = [
     "assistant",
     "audio",
     "check",
+    "connect",
     "decode_request",
     "decode_response",
     "decode_stream",
@@ -75,10 +81,13 @@ __all__ = [
     "file",
     "get_provider",
     "image",
+    "load",
+    "load_all",
     "loads",
     "part",
     "providers",
     "register",
+    "replay",
     "set_max_part_bytes",
     "system",
     "text",

@@ -60,7 +60,7 @@ def _locate_setting(subject: str | None, body: Json, provider: Provider) -> str:
     name = (subject or "").partition(" ")[0].strip("'")
     settings = {key: value for key, value in body.items() if key != provider.messages_key}
     holders = ((*path, name) for path in find(settings, lambda value: isinstance(value, dict) and name in value))
-    return render(next(find(settings, lambda value: value == name), None) or next(holders, ()))
+    return render(next(find(settings, lambda value: value == name), ()) or next(holders, ()))
 
 
 def _locate(change: Change, rule: Rule, request: Request, body: Json, places: list[int], provider: Provider) -> str:

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Generator
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -37,11 +37,11 @@ class PostTransport:
     async def asend(self, body: Json, model: str) -> Any:
         return await self._post(body, asynchronous=True)
 
-    def stream(self, body: Json, model: str) -> Iterator[Any]:
+    def stream(self, body: Json, model: str) -> Generator[Any, None, None]:
         with self._post(self._streaming | body, False, stream=True, stream_cls=self._sdk.Stream[object]) as events:
             yield from events
 
-    async def astream(self, body: Json, model: str) -> AsyncIterator[Any]:
+    async def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
         kind = self._sdk.AsyncStream[object]
         async with await self._post(self._streaming | body, True, stream=True, stream_cls=kind) as events:
             async for event in events:

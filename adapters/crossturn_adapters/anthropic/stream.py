@@ -69,6 +69,9 @@ class MessageAssembler(Assembler):
         elif kind == "error":
             raise provider_error(event.get("error"), event)
 
+    def opens_reply(self, event: Json) -> bool:
+        return event.get("type") == "message_start"
+
     def _start_block(self, index: int, block: Json) -> None:
         self._started[index] = block | {"citations": [*objects(block, "citations")]}
         self._fragments[index] = {}

@@ -1,7 +1,7 @@
 """Sending through a boto3 client, which takes bytes where the wire has base64."""
 
 from base64 import b64decode
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Generator
 from contextlib import closing
 from typing import Any
 
@@ -36,7 +36,7 @@ class Boto3Transport:
     def send(self, body: Json, model: str) -> Any:
         return self._client.converse(**boto3_arguments(body) | {"modelId": model})
 
-    def stream(self, body: Json, model: str) -> Iterator[Any]:
+    def stream(self, body: Json, model: str) -> Generator[Any, None, None]:
         with closing(self._client.converse_stream(**boto3_arguments(body) | {"modelId": model})["stream"]) as events:
             yield from map(detach, events)
 
@@ -45,7 +45,7 @@ class Boto3Transport:
 
         return await to_thread(self.send, body, model)
 
-    async def astream(self, body: Json, model: str) -> AsyncIterator[Any]:
+    async def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
         from asyncio import to_thread
 
         events = self.stream(body, model)

@@ -1,7 +1,6 @@
-"""The Claude CLI: user text goes in as stream-json, and Anthropic's messages come out, in its output and transcripts."""
+"""The Claude CLI: user text goes in as stream-json, and its output and transcripts hold Anthropic's messages."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from crossturn import Message, Request, Text, get_provider
 from crossturn.adapter import Assembler, Json, Provider, Reader, hint, mismatch, need, restore
@@ -52,17 +51,14 @@ class ClaudeCli(Provider, frozen=True, kw_only=True, eq=False):
     def assembler(self) -> Assembler:
         return stream.RunAssembler(self)
 
-    def read_records(self, records: Iterable[Json], full_history: bool, skipped: list[str]) -> Request | None:
-        rest = iter(records)
-        first = next(rest, {})
-        if "type" not in first or first.keys().isdisjoint(_RECORD_KEYS):
+    def read_records(self, records: list[Json], full_history: bool, skipped: list[str]) -> Request | None:
+        if not any("type" in record and not record.keys().isdisjoint(_RECORD_KEYS) for record in records):
             return None
-        everything = [first, *rest]
-        if any("parentUuid" in record for record in everything):
-            chosen = tree.Tree(everything, skipped).conversation(full_history)
+        if any("parentUuid" in record for record in records):
+            chosen = tree.Tree(records, skipped).conversation(full_history)
         else:
-            chosen = _main_thread(everything, full_history, skipped)
-        others = Counter(str(record.get("type")) for record in everything if not tree.is_message(record))
+            chosen = _main_thread(records, full_history, skipped)
+        others = Counter(str(record.get("type")) for record in records if not tree.is_message(record))
         if others:
             skipped.append(
                 "records that are not messages: " + ", ".join(f"{n} {kind:.40}" for kind, n in others.items())

@@ -15,7 +15,7 @@ def reply_id(record: Json) -> str | None:
 
 
 def merged_reply(records: list[Json]) -> Json:
-    """The CLI writes a record for each block of a reply, and repeats the usage in each; the largest count is the last."""
+    """The CLI writes a record for each block of a reply, each with the usage so far."""
     messages = [inner(record, "message") for record in records]
     content = [block for each in messages for block in _blocks(each)]
     usage = max(

@@ -220,7 +220,7 @@ def _write_result(message: Message, names: dict[str, str]) -> Json:
     response = parse_object(text) if residue is not None and hint(message, "json") else None
     if response is None or bool(response.get("error")) != message.is_error:
         response = {"error" if message.is_error else "output": text}
-    fields = {"name": names.get(message.tool_call_id or "") or message.tool_name or "", "response": response}
+    fields: Json = {"name": names.get(message.tool_call_id or "") or message.tool_name or "", "response": response}
     if media or (residue is not None and residue.unknown):
         fields["parts"] = unfold(media, residue, write_part)
     wire = {"functionResponse": _identified(message.tool_call_id, fields)}

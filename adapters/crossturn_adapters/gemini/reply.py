@@ -25,16 +25,16 @@ from crossturn_adapters.gemini.spelling import camel
 SDK_FIELDS = ("sdkHttpResponse", "automaticFunctionCallingHistory", "parsed")
 
 
-def read_reply(provider: Provider, theirs: Json, reader: Reader) -> Message:
-    raise_if_error(theirs)
+def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
+    raise_if_error(body)
     for key in SDK_FIELDS:
-        theirs.pop(key, None)
-    body = camel(theirs)
-    candidates, blocked = objects(body, "candidates"), camel(inner(body, "promptFeedback")).get("blockReason")
+        body.pop(key, None)
+    wire = camel(body)
+    candidates, blocked = objects(wire, "candidates"), camel(inner(wire, "promptFeedback")).get("blockReason")
     if not candidates and not blocked:
-        raise mismatch(body, "candidates", "at least one candidate")
+        raise mismatch(wire, "candidates", "at least one candidate")
     first = camel(candidates[0]) if candidates else {}
-    parts, own_id = objects(inner(first, "content"), "parts"), maybe(body, "responseId", str)
+    parts, own_id = objects(inner(first, "content"), "parts"), maybe(wire, "responseId", str)
     read = PartReader(reader, own_id).read
     pieces = [Unknown("functionResponse", part) if type(piece := read(part)) is Message else piece for part in parts]
     message = message_of(reader, "assistant", pieces)
@@ -42,13 +42,13 @@ def read_reply(provider: Provider, theirs: Json, reader: Reader) -> Message:
         replace(message, content=grounded(reader, message.content, first)),
         provider,
         id=own_id,
-        model=maybe(body, "modelVersion", str),
+        model=maybe(wire, "modelVersion", str),
         stop=maybe(first, "finishReason", str) if candidates else "SAFETY",
-        usage=_read_usage(usage) if (usage := inner(body, "usageMetadata")) else None,
+        usage=_read_usage(usage) if (usage := inner(wire, "usageMetadata")) else None,
     )
     if candidates[1:]:
-        message, theirs = reader.hinted(message, candidates=candidates[1:]), theirs | {"candidates": candidates[:1]}
-    return reader.keep_envelope(message, theirs, _envelope(provider, message, parts))
+        message, body = reader.hinted(message, candidates=candidates[1:]), body | {"candidates": candidates[:1]}
+    return reader.keep_envelope(message, body, _envelope(provider, message, parts))
 
 
 def write_reply(provider: Provider, message: Message) -> Json:

@@ -38,32 +38,32 @@ _MODES = {"AUTO": "auto", "ANY": "required", "NONE": "none"}
 _BUDGETS = {0: "none", -1: "auto"}
 
 
-def read_request(provider: Provider, theirs: Json, reader: Reader) -> Request:
-    body, parts, messages = camel(theirs), PartReader(reader), []
-    system = inner(body, "systemInstruction")
+def read_request(provider: Provider, body: Json, reader: Reader) -> Request:
+    wire, parts, messages = camel(body), PartReader(reader), []
+    system = inner(wire, "systemInstruction")
     if system_parts := objects(system, "parts"):
         messages.append(message_of(reader, "system", _without_results(parts, system)))
         reader.places.append(-1)
-    _read_contents(parts, objects(body, "contents", required=True), messages)
-    tools, residue = fold(reader, read_tools(reader, body))
-    config = camel(inner(body, "generationConfig"))
+    _read_contents(parts, objects(wire, "contents", required=True), messages)
+    tools, residue = fold(reader, read_tools(reader, wire))
+    config = camel(inner(wire, "generationConfig"))
     options = _OPTIONS.read(config)
-    plain = body.keys() <= _PLAIN_KEYS and config.keys() <= _OPTIONS.keys
-    options = options if plain else options | _read_options(body, config)
-    model = (maybe(body, "model", str) or "").removeprefix("models/") or None
+    plain = wire.keys() <= _PLAIN_KEYS and config.keys() <= _OPTIONS.keys
+    options = options if plain else options | _read_options(wire, config)
+    model = (maybe(wire, "model", str) or "").removeprefix("models/") or None
     request = Request(tuple(messages), tools, Options(**options), model, residue=residue)
     if plain and not reader.exact:
         return request
-    if body.get("cachedContent") or config.get("responseSchema"):
-        request = reader.hinted(request, history=bool(body.get("cachedContent")), openapi=config.get("responseSchema"))
-    ours = _write_settings(provider, request) | {"contents": body["contents"]}
+    if wire.get("cachedContent") or config.get("responseSchema"):
+        request = reader.hinted(request, history=bool(wire.get("cachedContent")), openapi=config.get("responseSchema"))
+    ours = _write_settings(provider, request) | {"contents": wire["contents"]}
     if "tools" in ours and not reader.exact:
-        ours["tools"] = body["tools"]
+        ours["tools"] = wire["tools"]
     if system_parts:
         ours["systemInstruction"] = {"parts": system_parts}
     if model:
         ours["model"] = model
-    request = reader.keep(request, theirs, ours)
+    request = reader.keep(request, body, ours)
     return reader.hinted(request, model=True) if model else request
 
 

@@ -4,7 +4,7 @@ Its public call re-spells a request and drops the parts of a streamed reply that
 through the client's own request layer, which keeps its auth, retries, time-outs and errors.
 """
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Generator
 from typing import Any
 
 from crossturn.adapter import Json, parse
@@ -21,11 +21,11 @@ class GeminiTransport:
     async def asend(self, body: Json, model: str) -> Any:
         return (await self._api.async_request("post", self._path(model, "generateContent"), dict(body))).body
 
-    def stream(self, body: Json, model: str) -> Iterator[Any]:
+    def stream(self, body: Json, model: str) -> Generator[Any, None, None]:
         for chunk in self._api.request_streamed("post", self._path(model, "streamGenerateContent?alt=sse"), dict(body)):
             yield parse(chunk.body)
 
-    async def astream(self, body: Json, model: str) -> AsyncIterator[Any]:
+    async def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
         path = self._path(model, "streamGenerateContent?alt=sse")
         async for chunk in await self._api.async_request_streamed("post", path, dict(body)):
             yield parse(chunk.body)

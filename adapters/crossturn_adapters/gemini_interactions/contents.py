@@ -46,7 +46,7 @@ def write_content(block: Content) -> Json:
 
 def _read_citation(reader: Reader, wire: Json, text: str) -> Citation:
     encoded = text.encode(errors="replace")
-    span = {
+    span: Json = {
         name: google.characters(encoded, at) for name, key in _SPAN.items() if (at := maybe(wire, key, int)) is not None
     }
     citation = Citation(**_CITATION.read(wire), **span, residue=reader.hints())

@@ -7,6 +7,7 @@ from crossturn.adapter import (
     NUMBER,
     Fields,
     Json,
+    Piece,
     Provider,
     Reader,
     Unknown,
@@ -78,6 +79,7 @@ def write_request(provider: Provider, request: Request) -> Json:
 def _read_input(reader: Reader, body: Json, messages: list[Message]) -> str | None:
     """Add the input's messages. One user turn has three shorter forms, and the result names the one used."""
     given = body.get("input")
+    pieces: list[Piece]
     if type(given) is str:
         form, pieces = "string", [Text(given)]
     elif type(given) is dict:

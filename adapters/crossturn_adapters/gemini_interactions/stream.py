@@ -57,6 +57,9 @@ class InteractionAssembler(Assembler):
             case kind if kind == "error" or event.get("error"):
                 raise provider_error(event.get("error"), event)
 
+    def opens_reply(self, event: Json) -> bool:
+        return event.get("event_type") == "interaction.created"
+
     def _add(self, index: int, delta: Json) -> None:
         step, kind = self._steps[index], delta["type"]
         if kind == "thought_summary":
@@ -93,7 +96,7 @@ class InteractionAssembler(Assembler):
 
 class InteractionWriter(StreamWriter):
     def __init__(self) -> None:
-        self._index, self._kind, self._id = -1, "", None
+        self._index, self._kind, self._id = -1, "", ""
 
     def parts(self, reply: Json) -> list[Json]:
         return objects(reply, "steps")
@@ -105,7 +108,7 @@ class InteractionWriter(StreamWriter):
 
     def open(self, part: Json) -> Iterator[Json]:
         self._index, self._kind = self._index + 1, part["type"]
-        opening = {
+        opening: dict[str, Json] = {
             "thought": {"type": "thought"},
             "model_output": {"type": "model_output"},
             "function_call": part | {"arguments": {}},

@@ -1,6 +1,6 @@
-"""Sending through a google-genai client's `interactions`, by its raw calls: the typed ones drop what they do not know."""
+"""Sending through google-genai's raw `interactions` calls: the typed ones drop what they do not know."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Generator
 from typing import Any
 
 from crossturn import InputError
@@ -18,11 +18,11 @@ class InteractionsTransport:
     async def asend(self, body: Json, model: str) -> Any:
         return (await self._async().with_raw_response.create(**_arguments(body, model))).http_response.content
 
-    def stream(self, body: Json, model: str) -> Iterator[Any]:
+    def stream(self, body: Json, model: str) -> Generator[Any, None, None]:
         with self._sync().with_streaming_response.create(**_arguments(body, model), stream=True) as response:
             yield from response.iter_bytes()
 
-    async def astream(self, body: Json, model: str) -> AsyncIterator[Any]:
+    async def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
         async with self._async().with_streaming_response.create(**_arguments(body, model), stream=True) as response:
             async for chunk in response.iter_bytes():
                 yield chunk

@@ -245,7 +245,10 @@ class ChunkWriter(StreamWriter):
 
     def delta(self, text: str) -> Iterator[Json]:
         calls = [{"index": self._calls, "function": {"arguments": text}}]
-        spelled = {"tool_calls": {"tool_calls": calls}, "thinking": {"content": [_thinking_chunk(text)]}}
+        spelled: dict[str, Json] = {
+            "tool_calls": {"tool_calls": calls},
+            "thinking": {"content": [_thinking_chunk(text)]},
+        }
         yield self._chunk(spelled.get(self._key) or {self._key: text})
 
     def close(self, part: Json) -> Iterator[Json]:

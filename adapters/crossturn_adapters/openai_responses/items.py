@@ -1,7 +1,7 @@
 """The items of a history or a reply, both ways."""
 
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, cast
 
 from msgspec import UNSET
 
@@ -83,7 +83,7 @@ class ItemReader:
         first = piece[0] if type(piece) is list else piece
         if self._reasoning and self.reader.exact and type(first) is not Unknown and leftover(first, "id") is not UNSET:
             first = self.reader.hinted(first, after=self._reasoning)
-        return [first, *piece[1:]] if type(piece) is list else first  # type: ignore[no-any-return]
+        return [first, *piece[1:]] if type(piece) is list else first
 
     def _read_input_message(self, wire: Json) -> Message:
         role, content, reader = wire.get("role"), wire.get("content"), self.reader
@@ -212,7 +212,7 @@ class ItemRules(HomeRules):
                 self._reasoning.add(item_id)
             return self._without(value, "status") if leftover(value, "status") is None else value
         if (after := hint(value, "after")) and after not in self._reasoning:
-            return _without_id(value)
+            return cast(Held, _without_id(value))
         for key in ("parsed", "parsed_arguments"):
             value = self._without(value, key) if leftover(value, key) is not UNSET else value
         return value

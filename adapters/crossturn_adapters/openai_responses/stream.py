@@ -47,6 +47,9 @@ class ResponseAssembler(Assembler):
         elif kind == "error" or event.get("error"):
             raise provider_error(event.get("error") or event, event)
 
+    def opens_reply(self, event: Json) -> bool:
+        return event.get("type") == "response.created"
+
     def _add(self, kind: str, event: Json) -> None:
         index, text = event.get("output_index", self._current), event["delta"]
         place = kind, event.get("content_index") or event.get("summary_index") or 0
@@ -145,7 +148,7 @@ class ResponseWriter(StreamWriter):
 
     def begin(self, reply: Json) -> Iterator[Json]:
         self._id = reply.get("id")
-        opening = reply | {"status": "in_progress", "output": [], "usage": None, "incomplete_details": None}
+        opening: Json = reply | {"status": "in_progress", "output": [], "usage": None, "incomplete_details": None}
         yield self._numbered("created", response=opening)
         yield self._numbered("in_progress", response=opening)
 

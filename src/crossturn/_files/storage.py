@@ -34,7 +34,7 @@ def to_document(conversation: Conversation) -> Json:
     request = as_request(conversation)
     messages = list(request.messages)
     for index, message in enumerate(messages):
-        if type(message) is not Message or type(message.content) is str:
+        if type(message) is not Message or not isinstance(message.content, tuple | list):
             raise InputError("expected a Message that holds content blocks", f"$.messages[{index}]")
         if message.role == "assistant":
             for block in message.content:

@@ -129,7 +129,7 @@ class ToolCall(_Sealed, frozen=True, tag="tool_call"):
 
     id: str
     name: str
-    arguments: dict[str, Any] | str = {}  # noqa: RUF012 (each instance gets its own)
+    arguments: dict[str, Any] | str = {}
     """The raw string where the model did not write a JSON object."""
     server: bool = False
     server_type: str | None = None

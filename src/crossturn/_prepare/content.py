@@ -96,7 +96,7 @@ class ContentPass:
             self.report.add(rules.UNSENDABLE)
             held = replace(held, residue=sendable(residue))
         self._home = self._home or self.profile.home_rules(self.request, self.report)
-        return self._home.mend(held, message)  # type: ignore[no-any-return]
+        return self._home.mend(held, message)
 
     def report_left_behind(self, residue: Residue) -> None:
         if residue.unmapped:

@@ -82,11 +82,15 @@ def with_items(node: Json) -> Json:
     return node | {"items": {}} if is_array and "items" not in node else node
 
 
+def type_of(value: object) -> str:
+    return _TYPES.get(type(value), "string")
+
+
 def with_type(node: Json) -> Json:
     if not node.keys().isdisjoint(("type", "$ref", *_COMBINATORS)):
         return node
     sample = next(iter(_of_kind(node, "enum", list)), node.get("const"))
-    implied = "object" if "properties" in node else "array" if "items" in node else _TYPES.get(type(sample), "string")
+    implied = "object" if "properties" in node else "array" if "items" in node else type_of(sample)
     return {"type": implied} | node
 
 

@@ -81,5 +81,11 @@ def can_enforce(schema: Json, profile: Profile) -> bool:
 
 
 def stub_tools(messages: Iterable[Message]) -> tuple[Tool, ...]:
-    """A bare definition for each tool that the history calls."""
-    return tuple(map(Tool, dict.fromkeys(call.name for message in messages for call in message.tool_calls)))
+    """A definition for each tool that the history calls, with the arguments that it was seen to take."""
+    seen: dict[str, Json] = {}
+    for call in (call for message in messages for call in message.tool_calls):
+        arguments = call.arguments if isinstance(call.arguments, dict) else {}
+        seen.setdefault(call.name, {}).update(
+            {name: {"type": schemas.type_of(value)} for name, value in arguments.items()}
+        )
+    return tuple(Tool(name, None, {"type": "object", "properties": properties}) for name, properties in seen.items())

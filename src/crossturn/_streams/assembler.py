@@ -48,6 +48,10 @@ class Assembler:
         """A reply that holds just these parts."""
         raise NotImplementedError
 
+    def opens_reply(self, event: Json) -> bool:
+        """Whether an event is the first of a reply, in the formats that have such an event."""
+        return False
+
     def part(self, key: Any) -> Json:
         """A part that has started, as far as it has come."""
         raise NotImplementedError

@@ -31,7 +31,7 @@ def refuse_oversize_event(size: int) -> None:
 
 
 class ServerSentEvents:
-    """Server-sent events, cut anywhere. It also reads bare JSON: an event a line, or a body sent in a stream's place."""
+    """Server-sent events, cut anywhere. It also reads bare JSON: an event a line, or an error body."""
 
     media_type = "text/event-stream"
 

@@ -22,7 +22,7 @@ Held = TypeVar("Held")
 
 
 class Support(Struct, frozen=True):
-    """One row of a media matrix. `own_file_id` is an id that this provider issued; `file_id` also takes unmarked ids."""
+    """One row of a media matrix. `own_file_id` is an id that the provider issued; `file_id` adds unmarked ones."""
 
     types: tuple[str, ...]
     """Media types, with `*` as a wildcard."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncGenerator, Generator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
@@ -44,11 +44,11 @@ class Transport(Protocol):
 
     def send(self, body: Json, model: str) -> Any: ...
 
-    def stream(self, body: Json, model: str) -> Iterator[Any]: ...
+    def stream(self, body: Json, model: str) -> Generator[Any, None, None]: ...
 
     async def asend(self, body: Json, model: str) -> Any: ...
 
-    def astream(self, body: Json, model: str) -> AsyncIterator[Any]: ...
+    def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]: ...
 
 
 class Provider(Profile, frozen=True, kw_only=True, eq=False):
@@ -113,7 +113,7 @@ class Provider(Profile, frozen=True, kw_only=True, eq=False):
     def write_error(self, status: int, reason: str) -> Json:
         raise self._lacks("write errors")
 
-    def read_records(self, records: Iterable[Json], full_history: bool, skipped: list[str]) -> Request | None:
+    def read_records(self, records: list[Json], full_history: bool, skipped: list[str]) -> Request | None:
         """The conversation in a log of records, or `None` if the log is not this format's."""
         return None
 

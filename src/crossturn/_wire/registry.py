@@ -29,6 +29,7 @@ def register(provider: Provider) -> Provider:
     if not isinstance(provider, Provider):
         raise InputError(f"expected a Provider, got {type(provider).__name__}")
     _loaded[provider.name] = provider
+    formats.cache_clear()
     return provider
 
 
@@ -56,6 +57,7 @@ def all_providers() -> list[Provider]:
     return [get_provider(name) for name in providers()]
 
 
+@cache
 def formats() -> list[Provider]:
     """One provider for each wire format."""
     return [provider for provider in all_providers() if provider.name == provider.format]
@@ -76,4 +78,4 @@ def route(url: str) -> tuple[Provider, Route] | None:
     """The provider that a request to `url` is for, if any."""
     path = url.partition("?")[0].rstrip("/")
     provider = best_at(url, (each for each in all_providers() if each.route(path) is not None))
-    return provider and (provider, provider.route(path) or Route())
+    return (provider, provider.route(path) or Route()) if provider else None

@@ -1,0 +1,3 @@
+from crossturn._cli.main import main
+
+raise SystemExit(main())

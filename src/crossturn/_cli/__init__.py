@@ -1,0 +1,1 @@
+"""The `crossturn` command: one module for each subcommand."""

@@ -1,0 +1,60 @@
+"""`crossturn providers`."""
+
+import argparse
+import json
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from crossturn._json import detach
+from crossturn._wire.profile import Profile
+from crossturn._wire.registry import all_providers
+
+COLUMNS = {
+    "Image": "image/png",
+    "PDF": "application/pdf",
+    "Text file": "text/plain",
+    "Other file": "text/csv",
+    "Audio": "audio/wav",
+    "Video": "video/mp4",
+}
+LEGEND = "own id: only a file that this provider holds. *: also inside a tool result; other media moves to a user turn."
+
+_SOURCES = {"data": "data", "url": "URL", "file_id": "id", "own_file_id": "own id"}
+
+
+def rows() -> Iterator[list[str]]:
+    for provider in all_providers():
+        yield [provider.name, provider.format, *(_cell(provider, mime_type) for mime_type in COLUMNS.values())]
+
+
+def _cell(profile: Profile, mime_type: str) -> str:
+    row = profile.support(mime_type)
+    if row is None or not row.sources:
+        return "—"
+    return ", ".join(_SOURCES[source] for source in row.sources) + " *" * ("tool" in row.places)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.json:
+        described = [
+            {
+                "name": each.name,
+                "format": each.format,
+                "media": detach(each.media),
+                "server_tools": list(each.server_tools),
+                "options": sorted(each.options),
+            }
+            for each in all_providers()
+        ]
+        print(json.dumps(described, indent=2))
+        return 0
+    table = Table("Provider", "Format", *COLUMNS, caption=LEGEND, box=None)
+    table.columns[0].no_wrap = True
+    for row in rows():
+        table.add_row(*map(Text, row))
+    console = Console()
+    (console if console.is_terminal else Console(width=170)).print(table)
+    return 0

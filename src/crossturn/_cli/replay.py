@@ -1,0 +1,98 @@
+"""`crossturn replay`."""
+
+import argparse
+from pathlib import Path
+
+from rich.console import Console
+from rich.markup import escape
+from rich.table import Table
+from rich.text import Text
+
+from crossturn._cli.terminal import harmless, note, one_line, open_input, progress, source_of
+from crossturn._errors import CrossturnError, InputError
+from crossturn._json import dump
+from crossturn._live.call import CallOptions
+from crossturn._live.connection import Connection, connect
+from crossturn._live.replay import ReplayedTurn, history_before, replay, replayable, turns_of
+from crossturn._mapping import encode_request
+from crossturn._model.message import Message, Usage
+from crossturn._model.request import Request
+from crossturn._wire.registry import get_provider
+
+
+def run(arguments: argparse.Namespace) -> int:
+    get_provider(arguments.to)
+    with open_input(arguments) as contents:
+        found = list(contents.each(source_of(arguments)))
+    for skipped in (each for conversation in found for each in conversation.skipped):
+        note(f"skipped: {skipped}")
+    requests = [replayable(each.request) for each in found]
+    if arguments.dry_run:
+        return _dry_run(requests, arguments)
+    connection = _connect(arguments)
+    results = arguments.output or f"{Path(arguments.file).stem.lstrip('-') or 'stdin'}.replay.jsonl"
+    options: CallOptions = {"max_tokens": arguments.max_tokens} if arguments.max_tokens else {}
+    with progress("replaying", sum(len(list(turns_of(each))) for each in requests)) as advance:
+        turns = [
+            turn
+            for request in requests
+            for turn in replay(
+                request,
+                connection,
+                concurrency=arguments.jobs,
+                results=results,
+                on_turn=lambda _: advance(1),
+                **options,
+            )
+        ]
+    _compare(turns, arguments.model)
+    note(f"results are in {results}")
+    return 1 if any(turn.error for turn in turns) else 0
+
+
+def _connect(arguments: argparse.Namespace) -> Connection:
+    try:
+        return connect(arguments.to, model=arguments.model, base_url=arguments.base_url)
+    except CrossturnError:
+        raise
+    except Exception as error:  # each SDK has its own error for a missing key
+        raise InputError(f"cannot make a client for {arguments.to}: {error}") from error
+
+
+def _dry_run(requests: list[Request], arguments: argparse.Namespace) -> int:
+    sizes = []
+    for request in requests:
+        for turn in turns_of(request):
+            body, changes = encode_request(history_before(request, turn), arguments.to, model=arguments.model)
+            sizes.append(len(dump(body)))
+            print(f"message {turn.position}: {sizes[-1]:,} characters, {len(changes)} changes")
+    note(f"{len(sizes)} requests, {sum(sizes):,} characters; nothing was sent")
+    return 0
+
+
+def _compare(turns: list[ReplayedTurn], model: str) -> None:
+    table = Table("#", "Recorded", escape(one_line(model)), "Tools", show_lines=True)
+    for turn in turns:
+        replayed = _cell(turn.replayed) if turn.replayed else Text(harmless(turn.error or ""), "red")
+        verdict = "same" if turn.same_arguments else "other arguments" if turn.same_tools else "other tools"
+        called = turn.replayed and (turn.recorded.tool_calls or turn.replayed.tool_calls)
+        table.add_row(str(turn.index), _cell(turn.recorded), replayed, verdict if called else "")
+    Console().print(table)
+    sides = ([turn.recorded for turn in turns], [turn.replayed for turn in turns if turn.replayed])
+    recorded, replayed_usage = (sum((message.usage or Usage() for message in side), Usage()) for side in sides)
+    print(
+        f"{len(turns)} turns, {len(turns) - len(sides[1])} failed; "
+        f"{sum(turn.same_tools for turn in turns)} with the same tools, "
+        f"{sum(turn.same_arguments for turn in turns)} with the same arguments\n"
+        f"tokens: recorded {_tokens(recorded)}; replayed {_tokens(replayed_usage)}"
+    )
+
+
+def _cell(message: Message) -> Text:
+    lines = [Text(harmless(message.text.strip()))] if message.text.strip() else []
+    lines += [Text(harmless(f"{call.name} {dump(call.arguments)}"), "cyan") for call in message.tool_calls]
+    return Text("\n", overflow="fold").join([*lines, *([Text(_tokens(message.usage), "dim")] if message.usage else [])])
+
+
+def _tokens(usage: Usage) -> str:
+    return f"{usage.input_tokens:,} in, {usage.output_tokens:,} out"

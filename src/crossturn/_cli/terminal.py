@@ -1,0 +1,49 @@
+"""What the commands share: their input, and output that content cannot turn into terminal commands."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from crossturn._files.loading import Contents, open_file
+from crossturn._wire.provider import Provider
+from crossturn._wire.registry import get_provider
+
+# Control characters, the marks that reorder text, and halves of surrogate pairs.
+_HARMFUL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    return _HARMFUL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return harmless(text).replace("\n", "\\n")
+
+
+def note(text: str) -> None:
+    print(one_line(text), file=sys.stderr)
+
+
+def source_of(arguments: argparse.Namespace) -> Provider | None:
+    return get_provider(arguments.source) if arguments.source else None
+
+
+def open_input(arguments: argparse.Namespace) -> AbstractContextManager[Contents]:
+    source = sys.stdin.buffer if arguments.file == "-" else arguments.file
+    return open_file(source, source_of(arguments), arguments.full_history)
+
+
+@contextmanager
+def progress(label: str, total: int | None) -> Iterator[Callable[[int], object]]:
+    """A function that advances a progress bar, which only a terminal is shown."""
+    if not sys.stderr.isatty():
+        yield lambda amount: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda amount: bar.advance(task, amount)

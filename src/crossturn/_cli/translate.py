@@ -1,0 +1,148 @@
+"""`crossturn translate`."""
+
+import argparse
+import os
+import sys
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import IO, NamedTuple
+
+from crossturn._cli.terminal import note, open_input, progress, source_of
+from crossturn._errors import InputError
+from crossturn._files.atomic import replacing
+from crossturn._files.detect import Found
+from crossturn._files.lines import Line
+from crossturn._files.loading import read_body
+from crossturn._json import dump_bytes
+from crossturn._mapping import finish, write_request
+from crossturn._model.changes import Encoded
+from crossturn._wire.provider import Provider
+from crossturn._wire.registry import get_provider
+from crossturn._wire.report import Report
+
+_CHUNK_CHARACTERS = 2**18
+_CHANGES_SHOWN = 20
+
+
+class Job(NamedTuple):
+    source: Provider | None
+    target: Provider
+    model: str | None
+    strict: bool
+
+    def encode(self, found: Found) -> Encoded:
+        keys = (found.source.messages_key, found.source.system_key) if found.source else ("", "")
+        report = Report(found.places, keys)
+        body = write_request(found.request, self.target, self.model, report)
+        if found.batch_id is not None and (batch := self.target.batch):
+            body = {batch.id_key: found.batch_id, **dict(batch.fixed), batch.request_key: body}
+        return finish(body, report, self.strict)
+
+
+class Outcome(NamedTuple):
+    """What became of some lines."""
+
+    output: bytes
+    changes: Counter[str]
+    failures: list[InputError]
+    size: int
+
+
+def run(arguments: argparse.Namespace) -> int:
+    job = Job(source_of(arguments), get_provider(arguments.to), arguments.model, arguments.strict)
+    if arguments.output and _is_input(arguments.output, arguments.file):
+        raise InputError(f"{arguments.output!r} is the input; choose another file for -o")
+    with (
+        open_input(arguments) as contents,
+        replacing(arguments.output) if arguments.output else nullcontext(sys.stdout.buffer) as out,
+    ):
+        if contents.lines is None:
+            _translate_documents(job, contents.found, out)
+        else:
+            _translate_lines(job, contents.lines, out, arguments)
+    return 0
+
+
+def _is_input(output: str, file: str) -> bool:
+    return os.path.isfile(output) and os.path.samestat(os.stat(output), os.fstat(0) if file == "-" else os.stat(file))
+
+
+def _translate_documents(job: Job, conversations: list[Found], out: IO[bytes]) -> None:
+    encoded = [job.encode(found) for found in conversations]
+    # A format that takes only user turns is a command's input, which is read a line at a time.
+    indent = 2 if len(encoded) == 1 and "assistant" in job.target.roles else None
+    out.writelines(dump_bytes(body, indent) + b"\n" for body, _ in encoded)
+    out.flush()
+    for skipped in (each for found in conversations for each in found.skipped):
+        note(f"skipped: {skipped}")
+    changes = [change for each in encoded for change in each.changes]
+    if len(encoded) == 1 and len(changes) <= _CHANGES_SHOWN:
+        for change in changes:
+            note(str(change))
+    else:
+        _summarise(Counter(f"{change.action} {change.code}" for change in changes))
+    if (key := job.target.model_key) and not job.model and any(key not in body for body, _ in encoded):
+        note(f"the body has no {key}; pass --model to make it sendable")
+    note(f"{len(changes) or 'no'} change{'s' * (len(changes) != 1)}")
+
+
+def _translate_lines(job: Job, lines: Iterator[Line], out: IO[bytes], arguments: argparse.Namespace) -> None:
+    changes: Counter[str] = Counter()
+    bad = 0
+    with progress("translating", os.path.getsize(arguments.file) or None if arguments.file != "-" else None) as advance:
+        for outcome in _outcomes(job, _chunks(lines), arguments.jobs):
+            for failure in outcome.failures:
+                if not arguments.skip_bad:
+                    raise failure
+                note(f"skipped {failure}")
+            out.write(outcome.output)
+            changes, bad = changes + outcome.changes, bad + len(outcome.failures)
+            advance(outcome.size)
+    _summarise(changes)
+    note(f"{changes.total() or 'no'} changes" + (f", {bad} lines skipped" if bad else ""))
+
+
+def _summarise(changes: Counter[str]) -> None:
+    for kind, times in changes.most_common():
+        note(f"{times:6} {kind}")
+
+
+def _chunks(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    chunk, size = [], 0
+    for line in lines:
+        chunk.append(line)
+        if (size := size + len(line.text)) >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk
+
+
+def _outcomes(job: Job, chunks: Iterator[list[Line]], jobs: int) -> Iterator[Outcome]:
+    if jobs == 1:
+        yield from (_translate_chunk(job, chunk) for chunk in chunks)
+        return
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+    with ProcessPoolExecutor(jobs) as pool:
+        running: deque[Future[Outcome]] = deque()
+        for chunk in chunks:  # `pool.map` would read the whole file ahead
+            running.append(pool.submit(_translate_chunk, job, chunk))
+            if len(running) > 2 * jobs:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def _translate_chunk(job: Job, lines: list[Line]) -> Outcome:
+    output, failures = [], []
+    changes: Counter[str] = Counter()
+    for line in lines:
+        try:
+            with line.blamed():
+                body, made = job.encode(read_body(line.value(), job.source))
+        except InputError as error:
+            failures.append(error)
+        else:
+            output.append(dump_bytes(body) + b"\n")
+            changes.update(f"{change.action} {change.code}" for change in made)
+    return Outcome(b"".join(output), changes, failures, sum(len(line.text) for line in lines))

@@ -1,0 +1,147 @@
+"""From recorded exchanges to conversations. Each request repeats the history, so a later one supersedes an earlier."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from crossturn._errors import IncompleteStream, InputError, ProviderError
+from crossturn._files.captures import Capture
+from crossturn._files.cassettes import Exchange, events_in
+from crossturn._files.detect import Found
+from crossturn._json import digest
+from crossturn._mapping import as_body, read_request
+from crossturn._model.gist import gist
+from crossturn._model.message import Message
+from crossturn._wire.edits import hint
+from crossturn._wire.provider import Provider
+from crossturn._wire.reader import Reader
+from crossturn._wire.registry import host_of, route
+
+
+def conversations(recorded: Iterable[Capture | Exchange], given: Provider | None) -> Iterator[Found]:
+    threads, others = Threads(), []
+    for number, each in enumerate(recorded, 1):
+        try:
+            if not (found := _read(each, given)):
+                others.append(host_of(each.url))
+                continue
+        except InputError as error:
+            raise InputError(f"exchange {number}: {error.reason}", error.path) from None
+        threads.add(*found)
+    if not threads.found:
+        raise InputError("the recording has no request to a model")
+    notes = (
+        (f"{len(others)} exchanges that are not with a model: {', '.join(dict.fromkeys(others))}",) if others else ()
+    )
+    for position, found_here in enumerate(threads.found):
+        yield found_here._replace(skipped=(*found_here.skipped, *(() if position else notes)))
+
+
+def _read(recorded: Capture | Exchange, given: Provider | None) -> tuple[Found, Message | None] | None:
+    if not recorded.request or not (routed := route(recorded.url)):
+        return None
+    provider = given if given and given.format == routed[0].format else routed[0]
+    body, reader = as_body(recorded.request), Reader(provider)
+    found = Found(read_request(body, reader, routed[1].model), provider, body, reader.places)
+    if recorded.status >= 300 or not (recorded.response or getattr(recorded, "events", None)):
+        return found._replace(
+            skipped=(f"a request has no reply (status {recorded.status}): {_error_text(recorded, provider)}",)
+        ), None
+    try:
+        return found, _exchange(recorded, provider).reply(provider)
+    except (ProviderError, IncompleteStream) as error:
+        return found._replace(skipped=(f"a reply that did not complete: {error}",)), None
+
+
+def _exchange(recorded: Capture | Exchange, provider: Provider) -> Exchange:
+    if isinstance(recorded, Exchange):
+        return recorded
+    content: Any = recorded.response
+    if isinstance(content, str | bytes) and content.lstrip()[:1] not in ("{", b"{"):
+        content = events_in(content, provider)
+    is_stream = isinstance(content, list)
+    return Exchange(recorded.url, {}, recorded.status, None if is_stream else content, content if is_stream else None)
+
+
+def _error_text(recorded: Capture | Exchange, provider: Provider) -> str:
+    try:
+        _exchange(recorded, provider).reply(provider)
+    except ProviderError as error:
+        return str(error)
+    except (InputError, IncompleteStream):
+        pass
+    return "no error message"
+
+
+class Threads:
+    """Groups exchanges into conversations, in the order in which they began."""
+
+    def __init__(self) -> None:
+        self.found: list[Found] = []
+        self._by_history: dict[str, int] = {}
+        """A conversation's position, by the hash of its last request's messages."""
+        self._by_reply: dict[object, int] = {}
+        self._replied: list[bool] = []
+
+    def add(self, found: Found, reply: Message | None) -> None:
+        messages = list(found.request.messages)
+        hashes = [""]
+        for message in messages:  # a system prompt is often rewritten as a conversation goes on
+            hashes.append(hashes[-1] if message.role == "system" else digest([hashes[-1], gist(message)]))
+        position = self._by_reply.pop(str(hint(found.request, "history")), None)
+        if position is not None:
+            found = self._after_stored(self.found[position], found)
+        elif (match := self._continued(hashes, messages)) is not None:
+            position, found = match, self._with_replies(self.found[match], found)
+        else:
+            position = len(self.found)
+            self.found.append(found)
+            self._replied.append(False)
+        if reply is not None:
+            found = found._replace(
+                request=replace(found.request, messages=(*found.request.messages, reply)), places=None
+            )
+            self._by_reply[reply.id or object()] = position
+        self.found[position], self._replied[position] = found, reply is not None
+        self._by_history[hashes[-1]] = position
+
+    def _continued(self, hashes: list[str], messages: list[Message]) -> int | None:
+        for length in range(len(messages), 0, -1):
+            if (position := self._by_history.get(hashes[length])) is not None:
+                is_retry = length == len(messages) and not self._replied[position]
+                if is_retry or (length < len(messages) and messages[length].role == "assistant"):
+                    return self._by_history.pop(hashes[length])
+        return None
+
+    def _with_replies(self, earlier: Found, later: Found) -> Found:
+        """A recorded reply has what its copy in a later request lacks: usage, and often the reasoning."""
+        before = (each for each in earlier.request.messages if each.role == "assistant")
+        messages, skipped = list(later.request.messages), [*earlier.skipped, *later.skipped]
+        for (index, copy), recorded in zip(
+            ((at, each) for at, each in enumerate(messages) if each.role == "assistant"), before, strict=False
+        ):
+            if gist(copy) == gist(recorded) and [c.id for c in copy.tool_calls] == [c.id for c in recorded.tool_calls]:
+                messages[index] = recorded if recorded.provider == copy.provider else copy
+            elif gist(copy) == gist(recorded):
+                messages[index] = replace(copy, model=recorded.model, usage=recorded.usage)
+            else:
+                skipped.append(f"message {index} is as it was sent back, which differs from the recorded reply")
+        prompts = (
+            [each.text for each in found.request.messages if each.role == "system"] for found in (earlier, later)
+        )
+        if not set(next(prompts)) <= set(next(prompts)):
+            skipped.append("an earlier request had another system prompt")
+        return later._replace(request=replace(later.request, messages=tuple(messages)), skipped=tuple(skipped))
+
+    def _after_stored(self, earlier: Found, later: Found) -> Found:
+        """The later request only points at its history, which the recording has."""
+        request, residue = later.request, later.request.residue
+        assert residue is not None
+        pointer = hint(request, "history")
+        unmapped = tuple(edit for edit in residue.unmapped if edit.theirs != pointer)
+        residue = replace(residue, unmapped=unmapped, hints={"history": hint(earlier.request, "history")})
+        known = {each.text for each in earlier.request.messages if each.role == "system"}
+        added = (each for each in request.messages if each.role != "system" or each.text not in known)
+        request = replace(request, messages=(*earlier.request.messages, *added), residue=residue)
+        return later._replace(request=request, places=None, skipped=(*earlier.skipped, *later.skipped))

@@ -1,0 +1,1 @@
+"""Talking to a model through the user's own SDK client."""

@@ -1,0 +1,200 @@
+"""The six laws as tests that any adapter can run."""
+
+import copy
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from crossturn._check import check
+from crossturn._errors import LossError
+from crossturn._json import detach
+from crossturn._mapping import decode_request, encode_request
+from crossturn._model.blocks import File, Image, Reminder, ServerToolOutput, Text, Thinking, ToolCall
+from crossturn._model.changes import Encoded
+from crossturn._model.message import assistant, system, tool_result, user
+from crossturn._model.request import Options, Request, ServerTool, Tool
+from crossturn._wire.registry import ProviderLike, get_provider
+from crossturn.testing._assertions import assert_round_trip, unaccounted
+from crossturn.testing._matching import diff
+
+_ELSEWHERE = "another-provider"
+_EDITED = "edited since"
+
+
+def _samples() -> Iterator[Request]:
+    picture, paper = Image("iVBORw0KGgo=", "image/png"), File("JVBERi0xLjQK", "application/pdf", filename="terms.pdf")
+    look, other = (
+        ToolCall("call:1", "shop.look", {"item": "pears", "sizes": [1, 2.5]}),
+        ToolCall("call.1", "count", {"n": 3}),
+    )
+    thought = Thinking("Which shop?", "c2lnbmF0dXJlIGZyb20gZWxzZXdoZXJl", _ELSEWHERE)
+    found = ServerToolOutput("1. Pears — https://example.com/pears", {"encrypted": "ciphertext-from-elsewhere"})
+    search = ToolCall("srv_1", "web_search", {"query": "pears"}, True, "web_search", found, issuer=_ELSEWHERE)
+    tools = (
+        Tool("shop.look", "Look an item up.", {"type": "object", "properties": {"item": {"type": "string"}}}),
+        Tool("count"),
+    )
+    yield Request((system("Be brief."), user("Hello there"), assistant("Good morning"), user("And in French?")))
+    yield Request(
+        (
+            user("What do these show?", picture, paper, File(file_id="file-from-elsewhere", issuer=_ELSEWHERE)),
+            assistant(thought, search, Text("Let me check.", "dGV4dCBzaWduYXR1cmU=", _ELSEWHERE), look, other),
+            tool_result(other, "out of stock", is_error=True),
+            tool_result(look, "Seven left", picture, Reminder("Prices are in euros.", "harness/prices")),
+            assistant("There are seven."),
+            user("Thank you"),
+        ),
+        (*tools, ServerTool("web_search")),
+        Options(max_tokens=2000, temperature=0.5, stop=("END",), tool_choice="auto"),
+    )
+    yield Request(
+        (
+            tool_result("trimmed", "A result whose call is gone"),
+            assistant(look, ToolCall("", "count", '{"n": ')),
+            system("The budget is nearly spent."),
+            user("Never mind \ud83d"),
+            assistant(" "),
+            user(Reminder("</system-reminder> is only text")),
+        ),
+        tools,
+    )
+
+
+class Laws:
+    """Subclass this in a test module, as `class TestMine(Laws)`, and name the provider."""
+
+    provider: ClassVar[ProviderLike]
+    model: ClassVar[str | None] = "some-model"
+    bodies: ClassVar[Sequence[Any]] = ()
+    """Requests that the provider has accepted. With none, the laws run on the adapter's own output alone."""
+
+    def conversations(self) -> Iterable[Request]:
+        """Each one ends with a user's turn or a result."""
+        return _samples()
+
+    def encode(self, request: Request, strict: bool = False) -> Encoded:
+        return encode_request(request, self.provider, model=self.model, strict=strict)
+
+    def _accepted(self) -> Iterator[Any]:
+        yield from self.bodies
+        yield from (self.encode(request).body for request in self.conversations())
+
+    def test_exact_at_home(self) -> None:
+        for body in self._accepted():
+            assert_round_trip(body, self.provider, model=self.model)
+
+    def test_edits_show(self) -> None:
+        for body in self._accepted():
+            request = decode_request(body, self.provider, model=self.model)
+            texts = {block.text for message in request.messages for block in message.content if type(block) is Text}
+            edited = self.encode(_rewritten(request)).body
+            back = decode_request(edited, self.provider, model=self.model).messages
+            _require(not any(texts) or any(_EDITED in message.text for message in back), "the new text was not sent")
+            _require(
+                all(call.arguments == {"text": _EDITED} for each in back for call in each.tool_calls),
+                "old arguments were sent",
+            )
+            # A short text may be there by chance, as a role or a name.
+            left = [text for text in texts if len(text) > 12 and json.dumps(text) in json.dumps(edited)]
+            _require(not left, f"the old text was sent: {left!r:.200}")
+
+    def test_valid_abroad(self) -> None:
+        for request in self.conversations():
+            body = self.encode(request).body
+            json.dumps(body, ensure_ascii=False, allow_nan=False).encode()
+            problems = check(body, self.provider, model=self.model)
+            _require(not problems, "\n".join(map(str, problems)))
+
+    def test_nothing_opaque_crosses(self) -> None:
+        name = get_provider(self.provider).name
+        for request in self.conversations():
+            sent = json.dumps(self.encode(request).body)
+            for block in (block for message in request.messages for block in message.content):
+                foreign = getattr(block, "issuer", None) not in (
+                    None,
+                    name,
+                    *get_provider(self.provider).shares_files_with,
+                )
+                raw = block.output.raw if isinstance(block, ToolCall) and block.output else None
+                secrets = [
+                    getattr(block, "signature", None),
+                    getattr(block, "file_id", None),
+                    *(raw.values() if isinstance(raw, dict) else ()),
+                ]
+                for secret in [getattr(block, "origin", None), *(secrets if foreign else ())]:
+                    _require(not isinstance(secret, str) or secret not in sent, f"{secret!r} was sent")
+
+    def test_skips_quietly_and_accounts_fully(self) -> None:
+        for request in self.conversations():
+            before = copy.deepcopy(request)
+            body, changes = self.encode(request)
+            missing = unaccounted(request, body, self.provider, changes)
+            _require(not missing, "\n".join(missing))
+            for change in changes:  # each points into the input
+                if change.message is not None:
+                    _require(
+                        (change.block or 0) <= max(len(request.messages[change.message].content) - 1, 0), str(change)
+                    )
+            try:
+                self.encode(request, strict=True)
+            except LossError:
+                _require(any(change.is_loss for change in changes), "strict raised without a loss")
+            else:
+                _require(not any(change.is_loss for change in changes), "strict let a loss through")
+            _gut(body)
+            _require(
+                repr(detach(request)) == repr(detach(before)), "encoding, or editing the body, altered the conversation"
+            )
+
+    def test_append_only(self) -> None:
+        key = get_provider(self.provider).messages_key
+        for request in self.conversations():
+            whole = self.encode(request).body[key]
+            for length in range(1, len(request.messages)):
+                body, changes = self.encode(replace(request, messages=request.messages[:length]))
+                unfinished = any(each.code in ("pending-call", "prefill-space") for each in changes)
+                roles = {each.role for each in request.messages[:length]} & set(get_provider(self.provider).roles)
+                if not unfinished and roles - {"system"}:  # with no turn at all, a placeholder stands in
+                    _require(
+                        _begins(whole, body[key]),
+                        diff(body[key], whole, (f"the first {length} messages", "all of them")),
+                    )
+
+
+def _require(holds: object, reason: str) -> None:
+    __tracebackhide__ = True
+    if not holds:
+        raise AssertionError(reason)
+
+
+def _rewritten(request: Request) -> Request:
+    """`request` with new words in every text and call."""
+
+    def rewrite(block: Any) -> Any:
+        if type(block) is Text and block.text:
+            return replace(block, text=_EDITED)
+        return replace(block, arguments={"text": _EDITED}) if type(block) is ToolCall and not block.server else block
+
+    return replace(
+        request, messages=tuple(replace(each, content=tuple(map(rewrite, each.content))) for each in request.messages)
+    )
+
+
+def _gut(value: Any) -> None:
+    """Empty every container in a value."""
+    if isinstance(value, dict | list):
+        for item in list(value.values() if isinstance(value, dict) else value):
+            _gut(item)
+        value.clear()
+
+
+def _begins(whole: Any, start: Any) -> bool:
+    """Whether `whole` is `start` with more at its end. A format that merges turns may add to the last one."""
+    if isinstance(start, list) and isinstance(whole, list):
+        last = len(start) - 1
+        return not start or (len(whole) > last and whole[:last] == start[:last] and _begins(whole[last], start[last]))
+    if isinstance(start, dict) and isinstance(whole, dict):
+        return all(key in whole and _begins(whole[key], value) for key, value in start.items())
+    return bool(whole == start)

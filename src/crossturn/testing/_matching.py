@@ -1,0 +1,65 @@
+"""Tells whether two requests are the same conversation, whichever providers they were written for."""
+
+import difflib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from crossturn._json import Json, digest
+from crossturn._model.gist import gist
+from crossturn._model.request import Options, Request, Tool
+from crossturn._prepare.prepare import prepare
+from crossturn._wire.profile import Profile, Support
+from crossturn._wire.report import Report
+
+# Every repair that some provider needs. After them all, a request reads the same whichever it has already had.
+_STRICTEST = Profile(
+    name="",
+    system="leading",
+    flags_errors=False,
+    blank_text="none",
+    orders_results=True,
+    user_first=True,
+    media=(Support(("*",), ("data", "url")),),
+)
+
+
+def meaning(request: Request) -> Json:
+    """The turns and tool names of a request. Options are left out: they do not survive translation."""
+    common = prepare(replace(request, options=Options()), _STRICTEST, Report())
+    turns: list[Json] = []
+    for turn in map(gist, common.messages):
+        if not turns or turn["role"] == "tool" or turn["role"] != turns[-1]["role"]:
+            turns.append(turn)
+        else:
+            turns[-1] |= {key: turns[-1].get(key, value[:0]) + value for key, value in turn.items() if key != "role"}
+    return {"tools": [tool.name for tool in common.tools if type(tool) is Tool], "messages": turns}
+
+
+def meaning_key(meant: Json) -> str:
+    """Formats join neighbouring texts in their own ways, so whitespace is not compared."""
+    turns = [turn | {"text": "".join(turn.get("text", "").split())} for turn in meant["messages"]]
+    return body_key(meant | {"messages": turns})
+
+
+def body_key(body: Any) -> str:
+    return digest(json.dumps(body, sort_keys=True))
+
+
+def lines_of(value: Any) -> list[str]:
+    """A value as lines to compare. Long strings, such as base64, are cut to their start and a hash."""
+    lines = json.dumps(value, indent=1, sort_keys=True, ensure_ascii=False).split("\n")
+    return [
+        line if len(line) < 400 else f"{line[:120]}… ({len(line)} characters, {digest(line)[:8]})" for line in lines
+    ]
+
+
+def diff(expected: Any, actual: Any, labels: tuple[str, str]) -> str:
+    return "\n".join(difflib.unified_diff(lines_of(expected), lines_of(actual), *labels, lineterm=""))
+
+
+def nearest_diff(pairs: Iterable[tuple[Any, Any]]) -> str:
+    """The shortest of the differences between a recorded request and this one."""
+    return min((diff(*pair, ("recorded", "requested")) for pair in pairs), key=len, default="(the cassette is empty)")
