@@ -98,7 +98,7 @@ def is_sendable(value: Any) -> bool:
     except UnicodeEncodeError:
         return False
     # The encoder writes null for NaN, so only a text with a null in it needs a closer look.
-    return b"null" not in text or _encode(sendable(value)) == text
+    return text.find(b"null") < 0 or _encode(sendable(value)) == text
 
 
 def sendable(value: Any) -> Any:

@@ -38,7 +38,7 @@ def translate(
 ) -> Encoded:
     """One provider's request body as another's. `model` is the target's."""
     origin, destination = get_provider(source), get_provider(target)
-    reader = Reader(origin, exact=origin.name == destination.name)
+    reader = Reader(origin, destination)
     request = read_request(as_body(body), reader)
     report = Report(reader.places, (origin.messages_key, origin.system_key))
     return finish(write_request(request, destination, model, report), report, strict)

@@ -15,6 +15,7 @@ TEXT_ONLY_MODELS = r"^(gpt-[345]|o\d)(?!.*(audio|realtime))"
 
 RULES: dict[str, Any] = {
     "hosts": ("api.openai.com", "*.api.openai.com"),
+    "data_urls": True,
     "flags_errors": False,
     "raw_arguments": "any",
     "replies_cite": True,
@@ -122,11 +123,11 @@ def read_file(reader: Reader, fields: Json) -> File:
 
 
 def file_fields(block: File) -> Json:
-    if block.data is None:
-        return {"file_id": block.file_id} if block.url is None else {"file_url": block.url}
+    if not (url := block.as_url or "").startswith("data:"):
+        return {"file_url": url} if url else {"file_id": block.file_id}
     # The API wants a name with inline data, and judges by its extension.
     extension = {"text/plain": "txt"}.get(block.mime_type or "") or (block.mime_type or "").rpartition("/")[2]
-    return {"filename": block.filename or f"file.{extension}", "file_data": block.data_url}
+    return {"filename": block.filename or f"file.{extension}", "file_data": url}
 
 
 def read_usage(wire: Json, prompt: str, completion: str) -> Usage:

@@ -17,7 +17,7 @@ def plain_text(message: Message) -> str | None:
     return None if residue is not None and (residue.unknown or hint(message, "list")) else block.text
 
 
-def message_of(reader: Reader, role: Any, pieces: Iterable[Any], listed: bool = False) -> Message:
+def message_of(reader: Reader, role: Any, pieces: list[Any], listed: bool = False) -> Message:
     """A message from decoded wire blocks. `listed` says that they came as a list where a string would have done."""
     content, residue = fold(reader, pieces)
     message = Message(role, content, provider=reader.issuer if role == "assistant" else None, residue=residue)
@@ -43,17 +43,18 @@ class TurnReader:
     def add(self, index: int, wire: Json, role: str, our_role: str, pieces: list[Any], listed: bool = False) -> None:
         """`pieces` are the turn's decoded blocks, among which a Message is a tool result."""
         reader, messages, first = self.reader, self.messages, len(self.messages)
-        if Message not in map(type, pieces):
+        if len(pieces) == 1 and type(pieces[0]) is Message:
+            messages.append(pieces[0])
+        elif len(pieces) == 1 or Message not in map(type, pieces):
             messages.append(message_of(reader, role, pieces, listed))
-        elif len(pieces) == 1:
-            messages += pieces
         else:
             self._add_results(pieces)
-        reader.places += [index] * (len(messages) - first)
-        message = messages[first]
-        if first and reader.exact and self._would_join(messages[first - 1].role, message.role):
-            message = messages[first] = reader.hinted(message, split=True)
+            reader.places += [index] * (len(messages) - first - 1)
+        reader.places.append(index)
+        if reader.exact and first and self._would_join(messages[first - 1].role, messages[first].role):
+            messages[first] = reader.hinted(messages[first], split=True)
         if len(wire) != 2 or wire.get("role") != our_role or self.key not in wire:
+            message = messages[first]
             ours = {"role": our_role, self.key: wire.get(self.key) or []}
             keep = reader.keep_envelope if message.role == "tool" else reader.keep
             messages[first] = keep(message, wire, ours)
@@ -66,9 +67,9 @@ class TurnReader:
     def _add_results(self, pieces: list[Any]) -> None:
         reader = self.reader
         positions = [position for position, piece in enumerate(pieces) if type(piece) is not Message]
-        self.messages += [piece for piece in pieces if type(piece) is Message]
+        self.messages += [piece for piece in pieces if type(piece) is Message] if positions else pieces
         if positions:
-            rest = reader.hinted(message_of(reader, "user", (pieces[at] for at in positions)), joined=True)
+            rest = reader.hinted(message_of(reader, "user", [pieces[at] for at in positions]), joined=True)
             if positions[0] < len(pieces) - len(positions):
                 notes = {"before_results": True} if self.results_lead else {"positions": positions}
                 rest = reader.hinted(rest, **notes)

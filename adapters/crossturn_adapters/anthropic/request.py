@@ -7,6 +7,7 @@ from crossturn.adapter import (
     NUMBER,
     Fields,
     Json,
+    Piece,
     Provider,
     Reader,
     Unknown,
@@ -70,10 +71,11 @@ def read_turns(reader: Reader, turns: list[Json], messages: list[Message]) -> No
         if role not in ("user", "assistant", "system"):
             raise mismatch(wire, "role", "one of user, assistant, system")
         if type(content) is not str:
-            blocks = objects(wire, "content", required=True)
-            pieces = [
-                (read_result if each.get("type") == "tool_result" else read_block)(reader, each) for each in blocks
-            ]
+            pieces: list[Piece | Message] = []
+            for block in objects(wire, "content", True):
+                pieces.append(
+                    read_result(reader, block) if block.get("type") == "tool_result" else read_block(reader, block)
+                )
             add(index, wire, role, role, pieces, True)
         elif len(wire) == 2:
             messages.append(Message(role, (Text(content),), provider=issuer if role == "assistant" else None))

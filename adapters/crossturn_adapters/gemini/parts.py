@@ -1,7 +1,5 @@
 """Gemini's parts, both ways."""
 
-from collections import deque
-
 from msgspec.structs import replace
 
 from crossturn import Content, File, Image, Message, ServerToolOutput, Text, Thinking, ToolCall
@@ -45,7 +43,7 @@ class PartReader:
 
     def __init__(self, reader: Reader, reply_id: str | None = None) -> None:
         self.reader, self._reply_id, self._position = reader, reply_id, -1
-        self._open: dict[str, deque[str]] = {}
+        self._open: dict[str, list[str]] = {}
         self._names: dict[str, str] = {}
 
     def new_step(self) -> None:
@@ -55,6 +53,8 @@ class PartReader:
         self._position += 1
         if len(theirs) == 1 and type(text := theirs.get("text")) is str and text:
             return Text(text)
+        if len(theirs) == 1 and type(fields := theirs.get("functionResponse")) is dict:
+            return self._read_result(fields, theirs)
         reader, wire = self.reader, camel(theirs)
         signature = maybe(wire, "thoughtSignature", str) or None
         block: Text | Thinking | Image | File | ToolCall
@@ -90,7 +90,7 @@ class PartReader:
     def _read_call(self, fields: Json, signature: str | None) -> ToolCall:
         call_id, name = self._id(fields), need(fields, "name", str)
         self._names[call_id] = name
-        self._open.setdefault(name, deque()).append(call_id)
+        self._open.setdefault(name, []).append(call_id)
         if signature is None:
             return ToolCall(call_id, name, inner(fields, "args"))
         return ToolCall(call_id, name, inner(fields, "args"), signature=signature, issuer=self.reader.issuer)
@@ -99,17 +99,15 @@ class PartReader:
         reader, name, call_id = self.reader, need(fields, "name", str), maybe(fields, "id", str)
         waiting = self._open.get(name)
         if waiting and (call_id not in self._names or call_id == waiting[0]):
-            call_id = waiting.popleft()
+            call_id = waiting.pop(0)
         response = inner(fields, "response")
         is_error = bool(response.get("error"))
         text = response.get("error" if is_error else "output") if len(response) == 1 else None
-        content = (
-            (Text(text),)
-            if type(text) is str and text
-            else ()
-            if text == "" or not response
-            else (Text(dump(response)),)
-        )
+        content: tuple[Content, ...]
+        if type(text) is str:
+            content = (Text(text),) if text else ()
+        else:
+            content = (Text(dump(response)),) if response else ()
         message = Message("tool", content, call_id or self._id(fields), name, is_error)
         if len(theirs) == 1 and reader.skims(fields, _RESULT_KEYS):
             return message

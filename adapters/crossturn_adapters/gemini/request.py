@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from crossturn import Message, Options, Request, ServerTool, Tool
+from crossturn import Message, Options, Request, ServerTool, Text, Tool
 from crossturn.adapter import (
     NUMBER,
     Fields,
@@ -45,7 +45,7 @@ def read_request(provider: Provider, body: Json, reader: Reader) -> Request:
         messages.append(message_of(reader, "system", _without_results(parts, system)))
         reader.places.append(-1)
     _read_contents(parts, objects(wire, "contents", required=True), messages)
-    tools, residue = fold(reader, read_tools(reader, wire))
+    tools, residue = fold(reader, list(read_tools(reader, wire)))
     config = camel(inner(wire, "generationConfig"))
     options = _OPTIONS.read(config)
     plain = wire.keys() <= _PLAIN_KEYS and config.keys() <= _OPTIONS.keys
@@ -91,9 +91,17 @@ def _read_contents(parts: PartReader, contents: list[Json], messages: list[Messa
     add = TurnReader(reader, "parts", messages, results_lead=False).add
     for index, wire in enumerate(contents):
         role = wire.get("role") or "user"
-        if role == "model":
-            if messages and messages[-1].role != "assistant":
-                parts.new_step()
+        if role == "model" and messages and messages[-1].role != "assistant":
+            parts.new_step()
+        if len(wire) == 2 and (text := _lone_text(wire.get("parts"))) and role in ("user", "model"):
+            is_model = role == "model"
+            messages.append(
+                Message(
+                    "assistant" if is_model else "user", (Text(text),), provider=reader.issuer if is_model else None
+                )
+            )
+            reader.places.append(index)
+        elif role == "model":
             add(index, wire, "assistant", "model", _without_results(parts, wire))
         elif role in ("user", "function", "tool"):
             add(index, wire, "user", "user", [parts.read(each) for each in objects(wire, "parts")])
@@ -101,6 +109,12 @@ def _read_contents(parts: PartReader, contents: list[Json], messages: list[Messa
             raise mismatch(wire, "role", "one of user, model")
         if not wire.get("parts"):
             messages[-1] = reader.hinted(messages[-1], empty=role == "model")
+
+
+def _lone_text(parts: Any) -> str | None:
+    if type(parts) is list and len(parts) == 1 and type(part := parts[0]) is dict and len(part) == 1:
+        return text if type(text := part.get("text")) is str else None
+    return None
 
 
 def _read_options(body: Json, config: Json) -> dict[str, Any]:

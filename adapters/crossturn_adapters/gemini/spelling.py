@@ -15,12 +15,13 @@ _KEYS = """
 """
 ALIASES = {re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), key): key for key in _KEYS.split()}
 
+_SNAKE_KEYS = frozenset(ALIASES)
 _COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 
 
 def camel(wire: Json) -> Json:
     """`wire` with its own keys in camelCase; the same object where they already are."""
-    return wire if wire.keys().isdisjoint(ALIASES) else {ALIASES.get(key, key): value for key, value in wire.items()}
+    return wire if _SNAKE_KEYS.isdisjoint(wire) else {ALIASES.get(key, key): value for key, value in wire.items()}
 
 
 def json_schema(schema: Json) -> Json:

@@ -1,5 +1,6 @@
 """An assistant message, which spreads over several keys what other formats keep in one list."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -29,6 +30,7 @@ LEGACY_ID = "function_call_"
 
 _PLAIN_KEYS = frozenset({"role", "content", "tool_calls"})
 _CALL_KEYS = frozenset({"id", "type", "function", "index"})
+_SAYING_KEYS = frozenset({"tool_calls", "function_call", "refusal", "audio"})
 _DETAIL_TEXT = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
 
@@ -75,9 +77,9 @@ def write_assistant(provider: Dialect, message: Message, is_reply: bool = False)
             parts.append(block)
     if len(parts) == 1 and not listed and type(only := parts[0]) is Text and only.residue is None:
         wire["content"] = only.text
-    elif listed or any(type(each) is not Text or each.residue for each in parts):
-        wire["content"] = unfold(parts, message.residue, lambda part: write_part(provider, part))
-    elif parts or len(wire) == 2 or not wire.keys() & {"tool_calls", "function_call", "refusal", "audio"}:
+    elif listed or (parts and any(type(each) is not Text or each.residue for each in parts)):
+        wire["content"] = unfold(parts, message.residue, partial(write_part, provider))
+    elif parts or _SAYING_KEYS.isdisjoint(wire):
         wire["content"] = ("" if is_reply else "\n\n").join(each.text for each in parts)
     if is_reply or message.provider == provider.name:
         _write_citations(parts, wire)

@@ -49,7 +49,7 @@ def write_part(provider: Dialect, block: Content) -> Json:
     elif type(block) is Thinking:
         wire = {"type": "thinking", "thinking": [{"type": "text", "text": block.text}]}
     elif type(block) is Image:
-        wire = nested("image_url", {"url": block.url or block.data_url})
+        wire = nested("image_url", {"url": block.as_url})
     else:
         assert type(block) is File
         wire = _write_file(provider, block)
@@ -62,5 +62,7 @@ def _write_file(provider: Dialect, block: File) -> Json:
         return nested("input_audio", {"data": block.data, "format": AUDIO_FORMATS.get(mime_type, mime_type[6:])})
     if block.file_id is None and "document_url" in (provider.file_part, hint(block, "key")):
         name = {"document_name": block.filename} if block.filename else {}
-        return {"type": "document_url", "document_url": block.url or block.data_url, **name}
-    return nested("file", {"file_data": block.url} if block.url else file_fields(block))
+        return {"type": "document_url", "document_url": block.as_url, **name}
+    return nested(
+        "file", {"file_data" if key == "file_url" else key: value for key, value in file_fields(block).items()}
+    )

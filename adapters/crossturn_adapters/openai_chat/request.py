@@ -1,5 +1,6 @@
 """The body of a Chat Completions request."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -131,7 +132,7 @@ def _write_message(provider: Dialect, message: Message) -> Json:
             wire["audio"] = {"id": audio["id"]}
         return wire
     if content is None:
-        content = unfold(message.content, message.residue, lambda block: write_part(provider, block))
+        content = unfold(message.content, message.residue, partial(write_part, provider))
         # A list outside a user message is more than many servers take.
         if not hint(message, "list") and (not content or (role != "user" and {len(each) for each in content} == {2})):
             content = "\n\n".join(each["text"] for each in content)

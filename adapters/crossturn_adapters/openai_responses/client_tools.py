@@ -81,7 +81,7 @@ def write_output(message: Message, kind: str) -> Json:
 def _fitted(message: Message, kind: str) -> dict[str, Any]:
     match kind, next((block for block in message.content if type(block) is Image), None):
         case "computer_call_output", Image() as shot:
-            source = {"file_id": shot.file_id} if shot.file_id else {"image_url": shot.url or shot.data_url}
+            source = {"file_id": shot.file_id} if shot.file_id else {"image_url": shot.as_url}
             return {"output": {"type": "computer_screenshot", **source}}
         case "shell_call_output", _:
             return {"output": [{"stdout": message.text, "stderr": "", "outcome": {"type": "exit", "exit_code": 0}}]}

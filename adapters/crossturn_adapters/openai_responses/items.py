@@ -1,5 +1,6 @@
 """The items of a history or a reply, both ways."""
 
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import Any, cast
 
@@ -80,8 +81,10 @@ class ItemReader:
 
     def _following(self, piece: Any) -> Piece:
         """Note the reasoning that an item follows: its id is only valid together with that."""
+        if not (self._reasoning and self.reader.exact):
+            return cast(Piece, piece)
         first = piece[0] if type(piece) is list else piece
-        if self._reasoning and self.reader.exact and type(first) is not Unknown and leftover(first, "id") is not UNSET:
+        if type(first) is not Unknown and leftover(first, "id") is not UNSET:
             first = self.reader.hinted(first, after=self._reasoning)
         return [first, *piece[1:]] if type(piece) is list else first
 
@@ -103,7 +106,9 @@ class ItemReader:
         if type(content) is str:
             block = Text(content)
             return block if reader.skims(wire, _MESSAGE_KEYS) else reader.keep(block, wire, _write_text(block))
-        parts = objects(wire, "content", required=True)
+        parts = objects(wire, "content", True)
+        if len(parts) == 1 and reader.skims(wire, _MESSAGE_KEYS) and (only := read_output_part(reader, parts[0])):
+            return only
         texts = [text for part in parts if (text := read_output_part(reader, part))]
         if not texts or len(texts) < len(parts):
             return Unknown("message", wire, "".join(each.text for each in texts))
@@ -140,7 +145,7 @@ def _write_reasoning(block: Thinking) -> Json:
 def _write_text(block: Text, listed: bool = False) -> Json:
     if listed or hint(block, "list"):
         return restore({"type": "message", "role": "assistant", "content": [write_output_part(block)]}, block.residue)
-    return restore({"role": "assistant", "content": block.text}, block.residue)
+    return restore({"type": "message", "role": "assistant", "content": block.text}, block.residue)
 
 
 class ItemWriter:
@@ -149,20 +154,26 @@ class ItemWriter:
         self._last: Json = {}
         self._outputs: dict[str | None, str] = {}
 
-    def write(self, message: Message) -> list[Json]:
-        if message.role == "tool":
-            return [client_tools.write_output(message, self._outputs.get(message.tool_call_id, "function_call_output"))]
-        if message.role == "assistant" or (message.residue is not None and hint(message, "aside")):
-            self._last = {}
-            return unfold(message.content, message.residue, self._write_block)
-        wire = {"role": message.role, "content": write_input(message)}
-        return [wire if message.residue is None else restore(wire, message.residue)]
+    def write(self, messages: Iterable[Message]) -> list[Json]:
+        items: list[Json] = []
+        for message in messages:
+            role, residue = message.role, message.residue
+            if role == "tool":
+                kind = self._outputs.get(message.tool_call_id, "function_call_output")
+                items.append(client_tools.write_output(message, kind))
+            elif role == "assistant" or (residue is not None and hint(message, "aside")):
+                self._last = {}
+                items += unfold(message.content, residue, self._write_block)
+            else:
+                wire = {"role": role, "content": write_input(message)}
+                items.append(wire if residue is None else restore(wire, residue))
+        return items
 
     def _write_block(self, block: Content) -> Json | None:
         last = self._last
         if type(block) is Text:
-            if block.residue is None and not self._is_reply:
-                wire: Json = {"role": "assistant", "content": block.text}
+            if block.residue is None and not self._is_reply:  # OpenAI does without the `type`; llama.cpp does not
+                wire: Json = {"type": "message", "role": "assistant", "content": block.text}
             elif not hint(block, "joined"):
                 wire = _write_text(block, self._is_reply)
             elif last.get("role") and type(last["content"]) is list:

@@ -44,25 +44,25 @@ def _write_input_part(block: Content) -> Json:
     if type(block) is Text:
         wire = {"type": "input_text", "text": block.text}
     elif type(block) is Image:
-        source = {"file_id": block.file_id} if block.file_id else {"image_url": block.url or block.data_url}
+        source = {"file_id": block.file_id} if block.file_id else {"image_url": block.as_url}
         wire = {"type": "input_image", **source, "detail": "auto"}
     else:
         assert type(block) is File
         if block.data is not None and (name := openai.AUDIO_FORMATS.get(block.mime_type or "")):
-            wire = {"type": "input_audio", "audio_url": block.data_url, "format": name}
+            wire = {"type": "input_audio", "audio_url": block.as_url, "format": name}
         else:
             wire = {"type": "input_file", **openai.file_fields(block)}
     return wire if block.residue is None else restore(wire, block.residue)
 
 
 def read_output_part(reader: Reader, wire: Json) -> Text | None:
-    match wire.get("type"):
-        case "refusal":
-            return Text(need(wire, "refusal", str), residue=reader.hints(refusal=True))
-        case "output_text" | "input_text" | "text":
-            citations = tuple(openai.read_citation(reader, each, openai.flat) for each in objects(wire, "annotations"))
-            return Text(need(wire, "text", str), citations=citations)
-    return None
+    kind = wire.get("type")
+    if kind not in ("output_text", "input_text", "text"):
+        return Text(need(wire, "refusal", str), residue=reader.hints(refusal=True)) if kind == "refusal" else None
+    if not wire.get("annotations"):
+        return Text(need(wire, "text", str))
+    citations = tuple(openai.read_citation(reader, each, openai.flat) for each in objects(wire, "annotations"))
+    return Text(need(wire, "text", str), citations=citations)
 
 
 def write_output_part(block: Text) -> Json:

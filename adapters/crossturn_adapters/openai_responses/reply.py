@@ -48,7 +48,7 @@ def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
 
 
 def write_reply(provider: Provider, message: Message) -> Json:
-    items = ItemWriter(is_reply=True).write(message)
+    items = ItemWriter(is_reply=True).write([message])
     if message.provider != provider.name:
         items = [_identified(item, position) for position, item in enumerate(items)]
     return restore_envelope(_envelope(provider, message, items), message.residue)

@@ -71,8 +71,7 @@ def write_request(provider: Provider, request: Request) -> Json:
     body, messages = _write_settings(request), request.messages
     if messages and messages[0].role == "system" and messages[0].residue is None and (text := plain_text(messages[0])):
         body["instructions"], messages = text, messages[1:]
-    write = ItemWriter().write
-    items = body["input"] = [item for message in messages for item in write(message)]
+    items = body["input"] = ItemWriter().write(messages)
     if hint(request, "string") and len(items) == 1 and messages[0].role == "user" and messages[0].residue is None:
         body["input"] = items if (text := plain_text(messages[0])) is None else text
     if tools := unfold(request.tools, request.residue, lambda tool: _write_tool(provider, tool)):

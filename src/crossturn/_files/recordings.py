@@ -122,7 +122,7 @@ class Threads:
             ((at, each) for at, each in enumerate(messages) if each.role == "assistant"), before, strict=False
         ):
             if gist(copy) == gist(recorded) and [c.id for c in copy.tool_calls] == [c.id for c in recorded.tool_calls]:
-                messages[index] = recorded if recorded.provider == copy.provider else copy
+                messages[index] = recorded
             elif gist(copy) == gist(recorded):
                 messages[index] = replace(copy, model=recorded.model, usage=recorded.usage)
             else:

@@ -75,7 +75,11 @@ class Thinking(_Sealed, frozen=True, tag="thinking"):
     residue: Residue | None = None
 
 
-class _Media(_Sealed, frozen=True, dict=True):
+def _shown(value: str) -> str:
+    return repr(value.partition(",")[0] + ",…" if value[:5].lower() == "data:" else value[:200])
+
+
+class _Media(_Sealed, frozen=True):
     data: str | None = None
     """Standard padded base64. Exactly one of `data`, `url` and `file_id` is set."""
     mime_type: str | None = None
@@ -100,13 +104,13 @@ class _Media(_Sealed, frozen=True, dict=True):
                 force_setattr(self, "data", media.standard_base64(self.data))
 
     @property
-    def data_url(self) -> str:
-        """The data as a `data:` URL. A decoder that met one leaves it here, so that it is not built again."""
-        return self.__dict__.get("data_url") or f"data:{self.mime_type};base64,{self.data}"
+    def as_url(self) -> str | None:
+        """The URL, or the data as a `data:` URL."""
+        return self.url if self.data is None else f"data:{self.mime_type};base64,{self.data}"
 
     def __repr__(self) -> str:
         names = ("mime_type", "url", "file_id", "filename", "issuer")
-        shown = [f"{name}={value!r:.200}" for name in names if (value := getattr(self, name))]
+        shown = [f"{name}={_shown(value)}" for name in names if (value := getattr(self, name))]
         size = [] if self.data is None else [f"data=<{media.decoded_size(self.data)} bytes>"]
         return f"{type(self).__name__}({', '.join(size + shown)})"
 

@@ -16,6 +16,8 @@ MIME_TYPES = {
     "mp3": "audio/mpeg",
     "wav": "audio/wav",
 }
+URL_TYPES = frozenset(each for each in MIME_TYPES.values() if not each.startswith("audio/"))
+"""The types that usually travel as `data:` URLs."""
 
 _STANDARD = re.compile(r"[A-Za-z0-9+/]*={0,2}")
 _DATA_URL = re.compile(r"data:([^;,]{0,200})(;[^,]{0,200})?,", re.IGNORECASE)
@@ -47,9 +49,9 @@ def to_base64(raw: bytes | bytearray | memoryview) -> str:
     return binascii.b2a_base64(raw, newline=False).decode()
 
 
-def looks_standard(data: str) -> bool:
+def looks_standard(data: str, start: int = 0) -> bool:
     """A constant-time test: line breaks, a data URL and lost padding all show in the length or the first lines."""
-    return not len(data) % 4 and _STANDARD.fullmatch(data, 0, 256) is not None
+    return not (len(data) - start) % 4 and _STANDARD.fullmatch(data, start, start + 256) is not None
 
 
 def standard_base64(data: str) -> str:
@@ -72,6 +74,18 @@ def split_data_url(url: str) -> tuple[str | None, str] | None:
 
         data = to_base64(unquote_to_bytes(data.encode(errors="replace")))
     return found[1] or None, data
+
+
+def is_data_url(url: str) -> bool:
+    return _DATA_URL.match(url) is not None
+
+
+def plain_data_url(url: str) -> str | None:
+    """The media type of a `data:` URL that is spelled as we would spell it, found without copying its base64."""
+    found = _DATA_URL.match(url)
+    if found and found[0] == f"data:{found[1]};base64," and looks_standard(url, found.end()):
+        return found[1] or None
+    return None
 
 
 def last_segment(url: str) -> str:

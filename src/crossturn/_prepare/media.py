@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict, replace
 
-from crossturn._json import is_sendable, sendable
+from crossturn._json import is_whole, sendable
 from crossturn._model import media
 from crossturn._model.blocks import File, Image
 from crossturn._prepare import rules
@@ -23,11 +23,18 @@ _ALIASES = {
 
 def admit(block: Image | File, own: bool, profile: Profile, report: Report) -> tuple[Image | File, set[str]]:
     """The block as the target would take it, and the roles whose messages may hold it: none if it must be skipped."""
-    if block.data is not None:
-        media.refuse_oversize(media.decoded_size(block.data))
-    if not is_sendable(labels := (block.url, block.file_id, block.filename, block.mime_type)):
-        report.add(rules.UNSENDABLE)
-        block = replace(block, **dict(zip(("url", "file_id", "filename", "mime_type"), sendable(labels), strict=True)))
+    size = _base64_size(block)
+    if block.url is not None and size is not None and not _stays_a_url(block, profile):
+        mime_type, data = media.split_data_url(block.url) or (None, None)
+        block = replace(
+            block, url=None, data=data, mime_type=mime_type or block.mime_type or "application/octet-stream"
+        )
+    if size is not None and media.size_limit() is not None:
+        media.refuse_oversize(size * 3 // 4 - (block.data or block.url or "")[-2:].count("="))
+    for name in ("url", "file_id", "filename", "mime_type"):
+        if (label := getattr(block, name)) and not (label.isascii() or is_whole(label)):
+            report.add(rules.UNSENDABLE)
+            block = replace(block, **{name: sendable(label)})
     if own and hint(block, "generated"):
         return block, {"assistant", "user"}
     if own and profile.trusts_own_media:
@@ -37,11 +44,11 @@ def admit(block: Image | File, own: bool, profile: Profile, report: Report) -> t
     bare = given.partition(";")[0].strip().lower()
     mime_type = _ALIASES.get(bare, bare)
     row = profile.support(mime_type)
-    if row is None or not _takes_source(block, row, profile):
-        source = "data" if block.data is not None else "url" if block.url is not None else "file_id"
+    if row is None or not (("data" in row.sources) if size is not None else _takes_reference(block, row, profile)):
+        source = "data" if size is not None else "url" if block.url is not None else "file_id"
         report.add(rules.MEDIA, f"{mime_type} as {source}")
         return block, set()
-    if mime_type.startswith("image/") and len(block.data or "") > (profile.max_image_base64 or float("inf")):
+    if mime_type.startswith("image/") and (size or 0) > (profile.max_image_base64 or float("inf")):
         report.add(rules.MEDIA_SIZE)
         return block, set()
     if mime_type != given and (not own or any(mime_type in each.types for each in profile.media)):
@@ -54,15 +61,29 @@ def admit(block: Image | File, own: bool, profile: Profile, report: Report) -> t
     return block, set(row.places)
 
 
+def _base64_size(block: Image | File) -> int | None:
+    """The length of a block's inline data, also where that is a `data:` URL."""
+    if block.data is not None:
+        return len(block.data)
+    return len(block.url) - block.url.index(",") - 1 if block.url and media.is_data_url(block.url) else None
+
+
+def _stays_a_url(block: Image | File, profile: Profile) -> bool:
+    """Cutting the base64 out of a URL copies it, and so would putting it back in."""
+    return (
+        profile.data_urls
+        and block.mime_type in media.URL_TYPES
+        and media.plain_data_url(block.url or "") == block.mime_type
+    )
+
+
 def _guessed_type(block: Image | File) -> str:
     name = block.filename or media.last_segment(block.url or "")
     guess = media.MIME_TYPES.get(media.extension(name), "application/*")
     return guess if isinstance(block, File) or guess.startswith("image/") else "image/*"
 
 
-def _takes_source(block: Image | File, row: Support, profile: Profile) -> bool:
-    if block.data is not None:
-        return "data" in row.sources
+def _takes_reference(block: Image | File, row: Support, profile: Profile) -> bool:
     if block.url is not None:
         return "url" in row.sources and block.url[:8].lower().startswith(profile.url_schemes)
     if block.issuer is None:

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import astuple
-
 from crossturn._errors import unknown_name
-from crossturn._json import is_sendable, sendable
+from crossturn._json import detach, is_sendable, sendable
 from crossturn._model.blocks import Thinking
 from crossturn._model.message import Message
 from crossturn._model.request import Options, ServerTool, Tool
@@ -29,10 +27,8 @@ class OptionsPass:
     def __init__(self, content: ContentPass, names: Names) -> None:
         self.profile, self.report, self.names = content.profile, content.report, names
         self.home = content.request.provider == content.name
-        values = astuple(content.request.options)
-        self.given: dict[str, Any] = {
-            name: value for name, value in zip(Options.__struct_fields__, values, strict=True) if value is not None
-        }
+        self.given: dict[str, Any] = detach(content.request.options)
+        """The options that are set."""
 
     def prepare(self, tools: Sequence[Tool | ServerTool], has_tools: bool, messages: Sequence[Message]) -> Options:
         given, profile = self.given, self.profile
@@ -44,7 +40,7 @@ class OptionsPass:
             given |= sendable(given)
         if "tool_choice" in given or "allowed_tools" in given or "parallel_calls" in given:
             self._tool_choice(tools, has_tools)
-        for name in [name for name in given if name not in profile.options]:
+        for name in () if given.keys() <= profile.options else sorted(given.keys() - profile.options):
             given.pop(name) if name in _NEEDS_NO_WIRE or given[name] in ((), "auto") else self._drop(name)
         if "thinking" in given:
             self._thinking(messages)

@@ -66,7 +66,8 @@ def _filled(schema: Json, profile: Profile) -> Json:
     if "array-items" in profile.schemas:
         if "properties" not in schema:
             schema = schema | {"properties": {}}
-        if '"array"' in dump(schema):
+        # Counting in the text is far cheaper than a walk, and nearly every array has its items right after it.
+        if (text := dump(schema)).count('"array"') != text.count('"type":"array","items":'):
             schema = schemas.map_schema(schema, schemas.with_items)
     if "typed" in profile.schemas:
         schema = schemas.map_schema(schema, schemas.with_type)

@@ -1,13 +1,14 @@
 """The left fold over a conversation: it pairs calls with results, and puts roles in an order that the target takes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from crossturn._errors import InputError, unknown_name
 from crossturn._model.blocks import Content, Reminder, Text, Thinking, ToolCall
-from crossturn._model.message import Message
+from crossturn._model.message import Message, Role
 from crossturn._prepare import rules, wording
 from crossturn._prepare.content import ContentPass
 from crossturn._prepare.names import Names
@@ -45,21 +46,19 @@ class Turns:
         self.unproven: list[tuple[int, _Call]] = []
 
     def fold(self, messages: Iterable[Message]) -> list[Message]:
-        report, carried = self.report, self.content.carried
-        steps: dict[str, Callable[[Message], None]] = {
-            "user": self._user,
-            "assistant": self._assistant,
-            "tool": self._result,
-            "system": self._system,
-        }
-        if len(self.profile.roles) < len(steps):
-            steps |= {role: self._skip for role in steps if role not in self.profile.roles}
+        report, carried, roles = self.report, self.content.carried, self.profile.roles
         for report.message, message in enumerate(messages):
-            if type(message) is not Message:
-                raise InputError(f"expected a Message, got {type(message).__name__}", f"$.messages[{report.message}]")
-            if message.role not in steps:
-                raise unknown_name("role", message.role, steps, f"$.messages[{report.message}].role")
-            steps[message.role](message)
+            role = message.role if type(message) is Message else None
+            if role not in roles:
+                self._skip(message)
+            elif role == "assistant":
+                self._assistant(message)
+            elif role == "tool":
+                self._result(message)
+            elif role == "user":
+                self._user(message)
+            else:
+                self._system(message)
             if (carried or self.held) and not self.awaited and self.role != "system":
                 self._release()
         self._end()
@@ -67,6 +66,11 @@ class Turns:
         return self.sent
 
     def _skip(self, message: Message) -> None:
+        place = f"$.messages[{self.report.message}]"
+        if type(message) is not Message:
+            raise InputError(f"expected a Message, got {type(message).__name__}", place)
+        if message.role not in get_args(Role):
+            raise unknown_name("role", message.role, get_args(Role), f"{place}.role")
         self.report.add(rules.ROLE, message.role)
 
     def _system(self, message: Message) -> None:

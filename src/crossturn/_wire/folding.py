@@ -23,8 +23,15 @@ def server_result(reader: Reader, call_id: str, server_type: str, output: Server
     return ToolCall(call_id, server_type, {}, True, server_type, output, None, reader.issuer, residue)
 
 
-def fold(reader: Reader, pieces: Iterable[Any]) -> tuple[tuple[Any, ...], Residue | None]:
+def fold(reader: Reader, pieces: list[Any]) -> tuple[tuple[Any, ...], Residue | None]:
     """The blocks (or tools) of a wire list, and residue for what was unknown in it."""
+    for piece in pieces:
+        if (kind := type(piece)) is Unknown or kind is list or (kind is ToolCall and piece.server):
+            return _folded(reader, pieces)
+    return tuple(pieces), None
+
+
+def _folded(reader: Reader, pieces: list[Any]) -> tuple[tuple[Any, ...], Residue | None]:
     blocks: list[Any] = []
     unknown: list[Unknown] = []
     pending: dict[str, tuple[int, int]] = {}
@@ -50,6 +57,18 @@ def fold(reader: Reader, pieces: Iterable[Any]) -> tuple[tuple[Any, ...], Residu
 
 def unfold(blocks: Sequence[Any], residue: Residue | None, write: Callable[[Any], Json | None]) -> list[Json]:
     """The inverse of `fold`. `write` gives `None` for a block that has no wire block of its own."""
+    if residue is not None:
+        return _unfolded(blocks, residue, write)
+    wires: list[Json] = []
+    for block in blocks:
+        if type(block) is ToolCall and block.server:
+            return wires + _unfolded(blocks[blocks.index(block) :], None, write)
+        if (wire := write(block)) is not None:
+            wires.append(wire)
+    return wires
+
+
+def _unfolded(blocks: Sequence[Any], residue: Residue | None, write: Callable[[Any], Json | None]) -> list[Json]:
     wires: list[Json] = []
     due: list[tuple[int, int, Json]] = []
     if residue is not None:

@@ -94,6 +94,8 @@ class Profile(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     captions_files: bool = False
     """A user turn with a file must also have text."""
     trusts_own_media: bool = False
+    data_urls: bool = False
+    """It takes inline images and documents as `data:` URLs."""
     url_schemes: tuple[str, ...] = ("https://", "http://")
     shares_files_with: tuple[str, ...] = ()
     max_image_base64: int | None = None

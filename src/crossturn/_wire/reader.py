@@ -31,12 +31,14 @@ _EMPTY: tuple[Any, ...] = (None, "", [], {})
 class Reader:
     """Makes residue for one provider, and remembers where in the body each message was."""
 
-    __slots__ = ("exact", "issuer", "places", "provider")
+    __slots__ = ("exact", "issuer", "places", "provider", "transient")
 
-    def __init__(self, provider: Provider, exact: bool = True) -> None:
+    def __init__(self, provider: Provider, target: Provider | None = None) -> None:
         self.provider, self.issuer = provider, provider.name
-        self.exact = exact
-        """Off when the result goes straight to another provider, for whom spelling would be wasted work."""
+        self.transient = target is not None
+        """What is read goes straight to `target`, and no user will see it."""
+        self.exact = target is None or target.name == provider.name
+        """Spelling is wanted. For another provider it would be wasted work."""
         self.places: list[int] = []
         """For each message, its index in the body's list, or -1 for the system prompt."""
 
@@ -98,20 +100,18 @@ class Reader:
     def media(self, kind: type[_Media], wire: Json, **fields: Any) -> _Media:
         """An Image or File that `wire` describes, marked as this provider's own."""
         url = fields.get("url")
-        inline = url and media.split_data_url(url)
-        if inline:
+        if url and self.transient and (mime_type := media.plain_data_url(url)) in media.URL_TYPES:
+            fields["mime_type"] = mime_type  # `prepare` cuts the base64 out, for the targets that need that
+        elif url and (inline := media.split_data_url(url)):
             fields |= {"url": None, "data": inline[1], "mime_type": inline[0] or "application/octet-stream"}
         elif url and kind is File and not fields.get("mime_type"):
             fields["mime_type"] = media.MIME_TYPES.get(media.extension(media.last_segment(url)))
         elif fields.get("file_id") is not None:
             fields["issuer"] = self.issuer
         try:
-            block: Any = kind(**{"residue": Residue(self.issuer), **fields})
+            return kind(**{"residue": Residue(self.issuer), **fields})
         except ContentPartError as error:
             raise Malformed(error.reason, wire) from None
-        if inline and block.data is inline[1] and str(url).startswith(f"data:{block.mime_type};base64,"):
-            block.__dict__["data_url"] = url
-        return block  # type: ignore[no-any-return]
 
 
 def arguments_text(call: ToolCall) -> str:

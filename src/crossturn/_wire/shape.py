@@ -56,7 +56,7 @@ def maybe(wire: Json, key: str, kind: type[_Kind]) -> _Kind | None:
 
 def inner(wire: Json, key: str) -> Json:
     """An optional object, empty where it is absent."""
-    return maybe(wire, key, dict) or {}
+    return value if type(value := wire.get(key)) is dict else maybe(wire, key, dict) or {}
 
 
 def count(wire: Json, key: str) -> int:
@@ -70,15 +70,7 @@ def arguments_in(wire: Json, key: str) -> Json | str:
     raise mismatch(wire, key, "an object")
 
 
-def objects(wire: Json, key: str, required: bool = False) -> list[Json]:
-    return _items(wire, key, dict, required)
-
-
-def strings(wire: Json, key: str) -> list[str]:
-    return _items(wire, key, str, False)
-
-
-def _items(wire: Json, key: str, kind: type, required: bool) -> list[Any]:
+def objects(wire: Json, key: str, required: bool = False, kind: type = dict) -> list[Json]:
     items = wire.get(key)
     if type(items) is not list:
         if items is None and not required:
@@ -90,6 +82,10 @@ def _items(wire: Json, key: str, kind: type, required: bool) -> list[Any]:
         if type(item) is not kind:
             raise mismatch(items, [type(each) is kind for each in items].index(False), _NAMES[kind])
     return items
+
+
+def strings(wire: Json, key: str) -> list[str]:
+    return objects(wire, key, kind=str)  # type: ignore[return-value]
 
 
 class Fields:

@@ -22,11 +22,16 @@ from crossturn.testing._secrets import Secrets
 
 
 class Cassette(Interceptor):
-    """Replays the file at `path` or, with `record`, writes it anew: from the network, or from a FakeProvider."""
+    """Replays the file at `path` or, with `record`, writes it anew: from the network, or from a FakeProvider.
 
-    def __init__(self, path: str | os.PathLike[str], *, record: bool | FakeProvider = False) -> None:
+    `source` is the cassette's note of where its answers came from; the default names the hosts.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str], *, record: bool | FakeProvider = False, source: str | None = None
+    ) -> None:
         super().__init__()
-        self.path, self._record = Path(path), record
+        self.path, self._record, self._source = Path(path), record, source
         self._secrets, self._lock = Secrets(), threading.Lock()
         self._recorded: list[Exchange] = []
         self._played = Player(self._read() if not record and self.path.exists() else [])
@@ -83,9 +88,9 @@ class Cassette(Interceptor):
             # A credential that was first seen late may be in an early exchange.
             exchanges = convert(self._secrets.redact(detach(self._recorded)), list[Exchange])
             tape = (
-                Tape("recorded", hosts, exchanges)
+                Tape("recorded", self._source or hosts, exchanges)
                 if self._record is True
-                else Tape("written", "a scripted FakeProvider", exchanges)
+                else Tape("written", self._source or "a scripted FakeProvider", exchanges)
             )
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(self.path) as file:
