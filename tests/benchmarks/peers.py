@@ -1,0 +1,169 @@
+"""The same work, done by other libraries. Importing this module blocks the network: some of them download things."""
+
+# ruff: noqa: E402
+import os
+import socket
+
+
+def _refuse(*args, **kwargs):
+    raise OSError("the benchmark has no network")
+
+
+os.environ |= {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "PYDANTIC_AI_NO_BANNER": "1"}
+socket.getaddrinfo = socket.socket.connect = _refuse
+
+import httpx2
+import litellm
+import openai
+from anthropic._models import construct_type
+from anthropic.lib.streaming._messages import accumulate_event
+from anthropic.types import RawMessageStreamEvent
+from google.genai import types as gemini_types
+from litellm.completion_extras.litellm_responses_transformation.transformation import (
+    LiteLLMResponsesTransformationHandler,
+)
+from litellm.google_genai.adapters.transformation import GoogleGenAIAdapter
+from litellm.llms.anthropic.messages.adapters.transformation import LiteLLMAnthropicMessagesAdapter
+from litellm.llms.vertex_ai.gemini.transformation import _transform_request_body
+from litellm.responses.litellm_completion_transformation.transformation import LiteLLMCompletionResponsesConfig
+from llm_rosetta.pipeline import ConversionPipeline
+from openai.lib.streaming.chat import ChatCompletionStreamState
+from openai.lib.streaming.responses._responses import ResponseStreamState
+from openai.types.chat import ChatCompletionChunk
+from openai.types.responses import ResponseStreamEvent
+
+from tests.support import KEY, MODELS
+
+ROSETTA_NAMES = {
+    "anthropic": "anthropic",
+    "openai-chat": "openai_chat",
+    "openai-responses": "openai_responses",
+    "gemini": "google",
+}
+
+
+def rosetta(source, target):
+    return lambda body: ConversionPipeline(ROSETTA_NAMES[source], ROSETTA_NAMES[target]).convert_request(body)
+
+
+def litellm_translate(source, target):
+    """litellm's own transformations, called directly: into its Chat form, and out of it."""
+    return lambda body: _from_chat(_to_chat(body, source), target, MODELS[target])
+
+
+def _to_chat(body, source):
+    model = MODELS[source]
+    if source == "anthropic":
+        return LiteLLMAnthropicMessagesAdapter().translate_anthropic_to_openai(body)[0]
+    if source == "openai-responses":
+        return LiteLLMCompletionResponsesConfig.transform_responses_api_request_to_chat_completion_request(
+            model, body["input"], body
+        )
+    if source == "gemini":
+        rest = {key: body[key] for key in ("tools", "systemInstruction")}
+        return GoogleGenAIAdapter().translate_generate_content_to_completion(
+            model, body["contents"], body["generationConfig"], **rest
+        )
+    return body
+
+
+def _from_chat(chat, target, model):
+    messages, options = list(chat["messages"]), {"tools": chat["tools"], "max_tokens": 1024}
+    if target == "anthropic":
+        config = litellm.AnthropicConfig()
+        return config.transform_request(model, messages, config.map_openai_params(options, {}, model, True), {}, {})
+    if target == "openai-responses":
+        return LiteLLMResponsesTransformationHandler().transform_request(model, messages, options, {}, {}, None)
+    if target == "gemini":
+        mapped = litellm.GoogleAIStudioGeminiConfig().map_openai_params(options, {}, model, True)
+        return _transform_request_body(messages, model, mapped, "gemini", {}, None)
+    return chat
+
+
+def sdk_fold(provider):
+    """The SDK's way from parsed events to a reply: it builds a typed event of each, and accumulates those."""
+
+    def anthropic_fold(events):
+        snapshot, buffers = None, {}
+        for event in events:
+            typed = construct_type(type_=RawMessageStreamEvent, value=event)
+            snapshot = accumulate_event(event=typed, current_snapshot=snapshot, json_bufs=buffers)
+        return snapshot
+
+    def chat_fold(events):
+        state = ChatCompletionStreamState()
+        for event in events:
+            state.handle_chunk(openai._models.construct_type(type_=ChatCompletionChunk, value=event))
+        return state.get_final_completion()
+
+    def responses_fold(events):
+        state = ResponseStreamState(input_tools=openai.omit, text_format=openai.omit)
+        return [
+            state.handle_event(openai._models.construct_type(type_=ResponseStreamEvent, value=each)) for each in events
+        ][-1]
+
+    def gemini_fold(events):  # google-genai has no accumulator: its users collect the typed chunks' parts
+        chunks = map(gemini_types.GenerateContentResponse.model_validate, events)
+        return [part for chunk in chunks for part in chunk.candidates[0].content.parts]
+
+    return {
+        "anthropic": anthropic_fold,
+        "openai-chat": chat_fold,
+        "openai-responses": responses_fold,
+        "gemini": gemini_fold,
+    }[provider]
+
+
+def litellm_chunks(chat_events):
+    return [litellm.ModelResponseStream(**event) for event in chat_events]
+
+
+litellm_fold = litellm.stream_chunk_builder
+
+
+def mock_client(reply, asynchronous=False):
+    transport = httpx2.MockTransport(lambda request: httpx2.Response(200, json=reply))
+    if asynchronous:
+        return openai.AsyncOpenAI(api_key=KEY, http_client=httpx2.AsyncClient(transport=transport))
+    return openai.OpenAI(api_key=KEY, http_client=httpx2.Client(transport=transport))
+
+
+def senders(request, chat, reply):
+    """For each peer, a function that sends the conversation, already in that peer's own message types, through Chat."""
+    import asyncio
+
+    from langchain_core.messages import convert_to_messages
+    from langchain_openai import ChatOpenAI
+    from pydantic_ai import messages as pai
+    from pydantic_ai.models import ModelRequestParameters
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+    from pydantic_ai.tools import ToolDefinition
+
+    def pydantic_message(message):
+        if message.role == "assistant":
+            calls = [pai.ToolCallPart(call.name, call.arguments, call.id) for call in message.tool_calls]
+            return pai.ModelResponse([pai.TextPart(message.text)] * bool(message.text) + calls)
+        if message.role == "tool":
+            return pai.ModelRequest([pai.ToolReturnPart(message.tool_name, message.text, message.tool_call_id)])
+        return pai.ModelRequest(
+            [(pai.UserPromptPart if message.role == "user" else pai.SystemPromptPart)(message.text)]
+        )
+
+    client, model, loop = mock_client(reply), "gpt-4o", asyncio.new_event_loop()
+    chain = ChatOpenAI(model=model, api_key=KEY, client=client.chat.completions, root_client=client).bind_tools(
+        chat["tools"]
+    )
+    chain_messages = convert_to_messages(chat["messages"])
+    agent_model = OpenAIChatModel(model, provider=OpenAIProvider(openai_client=mock_client(reply, asynchronous=True)))
+    agent_messages = list(map(pydantic_message, request.messages))
+    tools = [
+        ToolDefinition(name=each.name, description=each.description, parameters_json_schema=each.parameters)
+        for each in request.tools
+    ]
+    parameters = ModelRequestParameters(function_tools=tools)
+    return {
+        "litellm": lambda: litellm.completion(model, chat["messages"], tools=chat["tools"], client=client, api_key=KEY),
+        "pydantic-ai": lambda: loop.run_until_complete(agent_model.request(agent_messages, None, parameters)),
+        "LangChain": lambda: chain.invoke(chain_messages),
+    }
