@@ -147,7 +147,8 @@ def cold_start(seed):
     programs = {
         "Python alone": "pass",
         "crossturn": f"import crossturn; crossturn.translate({body!a}, 'openai-chat', 'anthropic')",
-        "llm-rosetta": f"from llm_rosetta.pipeline import ConversionPipeline as P; P('openai_chat', 'anthropic').convert_request({body!a})",
+        "llm-rosetta": "from llm_rosetta.pipeline import ConversionPipeline\n"
+        f"ConversionPipeline('openai_chat', 'anthropic').convert_request({body!a})",
     }
     times = race(
         {

@@ -14,7 +14,7 @@ def chart(speedups, labels):
     bottom = TOP + ROW * len(speedups)
     parts = [
         '<rect width="100%" height="100%" fill="white"/>',
-        '<text x="16" y="24" font-weight="bold">translate: times faster than the faster of llm-rosetta and litellm</text>',
+        '<text x="16" y="24" font-weight="bold">translate: speed-up over the faster of llm-rosetta and litellm</text>',
     ]
     for position, (label, colour) in enumerate(zip(labels, COLOURS, strict=True)):
         at = 22 + 160 * position

@@ -74,7 +74,10 @@ def big_files(seed):
         json.dumps(workloads.body(workloads.conversation(20, seed + each), "openai-chat")) + "\n" for each in range(50)
     )
     # A child's peak starts from its parent's, so a small process stands between this one and the command.
-    measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stderr=-3); print(resource.getrusage(-1).ru_maxrss)"
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for megabytes, jobs in ((10, 1), (100, 1), (1000, 1), (1000, 2)):

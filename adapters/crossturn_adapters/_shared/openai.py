@@ -117,7 +117,7 @@ def citation_wire(citation: Citation, nest: Nest, length: int = 0) -> Json:
 def read_file(reader: Reader, fields: Json) -> File:
     data = maybe(fields, "file_data", str)
     source = {"url": data or maybe(fields, "file_url", str), "file_id": maybe(fields, "file_id", str)}
-    if data and not data.startswith("data:"):  # some servers take bare base64
+    if data and ":" not in data[:8]:  # some servers take bare base64
         source |= {"url": None, "data": data, "mime_type": "application/pdf"}
     return reader.media(File, fields, filename=maybe(fields, "filename", str), **source)
 

@@ -50,7 +50,7 @@ class ConverseAssembler(Assembler):
     def feed(self, event: Json) -> None:
         for kind, fields in event.items():
             if kind == "contentBlockDelta":
-                self._add(fields["contentBlockIndex"], fields["delta"])
+                self._add(need(fields, "contentBlockIndex", int), fields["delta"])
             elif kind == "contentBlockStart" and (start := inner(fields, "start")):
                 block = self._started[index := need(fields, "contentBlockIndex", int)] = _Block(start)
                 self.start(index, block.built())

@@ -4,15 +4,16 @@ import re
 from typing import Any
 
 from crossturn import Message
-from crossturn.adapter import Assembler, Batch, Json, Provider, Route, StreamWriter, Transport, restore_envelope
+from crossturn.adapter import Assembler, Batch, Json, Route, StreamWriter, Transport, restore_envelope
 from crossturn_adapters._shared import google
 from crossturn_adapters.gemini import reply, request, spelling, stream
+from crossturn_adapters.gemini.host import Host
 from crossturn_adapters.gemini.transport import GeminiTransport
 
 _PATH = re.compile(r"/([^/:]+):(generate|streamGenerate)Content$")
 
 
-class Gemini(Provider, frozen=True, kw_only=True, eq=False):
+class Gemini(Host, frozen=True, kw_only=True, eq=False):
     format = "gemini"
     messages_key = "contents"
     system_key = "systemInstruction"
@@ -25,8 +26,6 @@ class Gemini(Provider, frozen=True, kw_only=True, eq=False):
         "responseModalities": ["TEXT"],
         "includeServerSideToolInvocations": ...,
     }
-
-    vertex: bool = False
 
     read_request = request.read_request
     write_request = request.write_request
@@ -47,7 +46,7 @@ class Gemini(Provider, frozen=True, kw_only=True, eq=False):
 
     def transport(self, client: Any) -> Transport | None:
         api = google.api_client(client)
-        return GeminiTransport(api) if api and bool(api.vertexai) == self.vertex else None
+        return GeminiTransport(client, api) if api and bool(api.vertexai) == self.vertex else None
 
     def make_client(self, base_url: str | None, asynchronous: bool) -> Any:
         return google.make_client(base_url, self.vertex)
@@ -80,10 +79,13 @@ GEMINI = Gemini(
     priority=1,
     model_key=None,
     models=(
-        (r"gemini-[12]", {"signature_placeholder": None, "media": google.media(), "efforts": ("none", "auto")}),
+        (
+            r"gemini-[12]",
+            {"signature_placeholder": None, "mixes_tools": False, "media": google.media(), "efforts": ("none", "auto")},
+        ),
         (r"gemini-(1|2\.0)(?!.*thinking)", {"options": _OPTIONS - {"thinking", "show_thinking"}}),
     ),
-    call_ids=r"[^\ud800-\udfff]{1,128}",
+    call_ids=r".{1,128}",
     tool_names=r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}",
     system="leading",
     user_first=True,

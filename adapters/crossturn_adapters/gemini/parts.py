@@ -103,11 +103,8 @@ class PartReader:
         response = inner(fields, "response")
         is_error = bool(response.get("error"))
         text = response.get("error" if is_error else "output") if len(response) == 1 else None
-        content: tuple[Content, ...]
-        if type(text) is str:
-            content = (Text(text),) if text else ()
-        else:
-            content = (Text(dump(response)),) if response else ()
+        said = text if type(text) is str else dump(response) if response else ""
+        content = (Text(said),) if said else ()
         message = Message("tool", content, call_id or self._id(fields), name, is_error)
         if len(theirs) == 1 and reader.skims(fields, _RESULT_KEYS):
             return message

@@ -8,7 +8,6 @@ from crossturn.adapter import (
     Fields,
     Json,
     Malformed,
-    Provider,
     Reader,
     fold,
     hint,
@@ -21,6 +20,7 @@ from crossturn.adapter import (
 )
 from crossturn_adapters._shared.google import LEVELS
 from crossturn_adapters._shared.turns import TurnReader, leading_system, message_of, write_turns
+from crossturn_adapters.gemini.host import Host
 from crossturn_adapters.gemini.parts import PartReader, PartWriter
 from crossturn_adapters.gemini.spelling import camel, json_schema
 from crossturn_adapters.gemini.tools import read_tools, schema_field, write_tools
@@ -38,7 +38,7 @@ _MODES = {"AUTO": "auto", "ANY": "required", "NONE": "none"}
 _BUDGETS = {0: "none", -1: "auto"}
 
 
-def read_request(provider: Provider, body: Json, reader: Reader) -> Request:
+def read_request(provider: Host, body: Json, reader: Reader) -> Request:
     wire, parts, messages = camel(body), PartReader(reader), []
     system = inner(wire, "systemInstruction")
     if system_parts := objects(system, "parts"):
@@ -67,7 +67,7 @@ def read_request(provider: Provider, body: Json, reader: Reader) -> Request:
     return reader.hinted(request, model=True) if model else request
 
 
-def write_request(provider: Provider, request: Request) -> Json:
+def write_request(provider: Host, request: Request) -> Json:
     start = leading_system(request.messages)
     parts = PartWriter()
     body: Json = {"model": request.model} if request.model and hint(request, "model") else {}
@@ -132,7 +132,7 @@ def _read_options(body: Json, config: Json) -> dict[str, Any]:
     return options
 
 
-def _write_settings(provider: Provider, request: Request) -> Json:
+def _write_settings(provider: Host, request: Request) -> Json:
     body: Json = {}
     options, config = request.options, _OPTIONS.write(request.options)
     if tools := write_tools(provider, request):
@@ -144,7 +144,8 @@ def _write_settings(provider: Provider, request: Request) -> Json:
         body["toolConfig"] = {
             "functionCallingConfig": {"mode": "VALIDATED" if allowed and mode == "AUTO" else mode, **allowed}
         }
-    if len(tools) > 1 and {Tool, ServerTool} <= set(map(type, request.tools)):  # the two may only mix with this set
+    # The Gemini API mixes the two kinds of tool only with this setting, which Vertex does not have.
+    if len(tools) > 1 and not provider.vertex and {Tool, ServerTool} <= set(map(type, request.tools)):
         body.setdefault("toolConfig", {})["includeServerSideToolInvocations"] = True
     if options.response_schema is not None:
         config["responseMimeType"] = "application/json"

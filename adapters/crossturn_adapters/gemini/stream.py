@@ -32,7 +32,8 @@ class CandidateAssembler(Assembler):
             raise_if_error(event)
         self._shared |= event
         for candidate in event.get("candidates") or ():
-            (self._other(index) if (index := candidate.get("index")) else self)._feed_candidate(candidate)
+            assembler = self._other(need(candidate, "index", int)) if candidate.get("index") else self
+            assembler._feed_candidate(candidate)
         if "promptFeedback" in event and inner(event, "promptFeedback").get("blockReason"):
             self.done = True
 
@@ -52,7 +53,7 @@ class CandidateAssembler(Assembler):
                 self.done |= key == "finishReason"
 
     def _add_text(self, part: Json) -> None:
-        text, fragments = part["text"], self._fragments
+        text, fragments = need(part, "text", str), self._fragments
         signed = "thoughtSignature" in part
         # A signature often arrives on a last, empty text. It belongs to the text before it, unless that has its own.
         if (

@@ -11,8 +11,8 @@ from crossturn.adapter import Json, parse
 
 
 class GeminiTransport:
-    def __init__(self, api: Any) -> None:
-        self._api = api
+    def __init__(self, client: Any, api: Any) -> None:
+        self._client, self._api = client, api  # a client closes its connections once nothing refers to it
         self.url = str(api._http_options.base_url or "")
 
     def send(self, body: Json, model: str) -> Any:

@@ -134,7 +134,9 @@ def _write_message(provider: Dialect, message: Message) -> Json:
     if content is None:
         content = unfold(message.content, message.residue, partial(write_part, provider))
         # A list outside a user message is more than many servers take.
-        if not hint(message, "list") and (not content or (role != "user" and {len(each) for each in content} == {2})):
+        if not hint(message, "list") and (
+            not content or (role != "user" and all(each.keys() == {"type", "text"} for each in content))
+        ):
             content = "\n\n".join(each["text"] for each in content)
     if role != "tool":
         wire = {"role": role, "content": content}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from crossturn.adapter import Assembler, Json, Provider, StreamWriter, dump, inner, maybe, objects
+from crossturn.adapter import Assembler, Json, Provider, StreamWriter, dump, inner, maybe, need, objects
 from crossturn_adapters._shared.replies import raise_if_error
 
 _TEXT_KEYS = ("reasoning_content", "reasoning", "content", "refusal")
@@ -66,8 +66,8 @@ class ChunkAssembler(Assembler):
         if usage := event.get("usage"):
             self._usage = usage
         for choice in event.get("choices") or ():
-            if index := choice.get("index"):
-                self._other(index)._feed_choice(choice)
+            if choice.get("index"):
+                self._other(need(choice, "index", int))._feed_choice(choice)
             else:
                 self._feed_choice(choice)
 

@@ -51,7 +51,8 @@ class ResponseAssembler(Assembler):
         return event.get("type") == "response.created"
 
     def _add(self, kind: str, event: Json) -> None:
-        index, text = event.get("output_index", self._current), event["delta"]
+        index = need(event, "output_index", int) if "output_index" in event else self._current
+        text = need(event, "delta", str)
         place = kind, event.get("content_index") or event.get("summary_index") or 0
         if index not in self._fragments:
             self._fragments[index] = {}

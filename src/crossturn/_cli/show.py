@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from itertools import groupby
 from typing import assert_never
 
 from rich.console import Console
@@ -46,11 +47,22 @@ def _paragraphs(request: Request, everything: bool) -> Iterator[tuple[str, str]]
             ("dim", f"[{each.kind}] {each.text}") for each in (message.residue.unknown if message.residue else ())
         )
         # Content is indented, so that it cannot pass for a heading.
-        for style, text in (*(line for block in blocks for line in _lines(block)), *unknown):
+        for style, text in (*(line for block in _whole_texts(blocks) for line in _lines(block)), *unknown):
             yield style, "  " + harmless(text.rstrip()).replace("\n", "\n  ")
         yield "", ""
     if hidden:
         yield "dim", f"({hidden} reminders and injected messages hidden; --all shows them)"
+
+
+def _whole_texts(blocks: list[Content]) -> Iterator[Content]:
+    """A cited answer comes in fragments, which read as one text."""
+    for is_text, group in groupby(blocks, lambda block: type(block) is Text):
+        run = list(group)
+        texts = [block for block in run if type(block) is Text]
+        if is_text and (citations := tuple(each for text in texts for each in text.citations)):
+            yield Text("".join(text.text for text in texts), citations=citations)
+        else:
+            yield from run
 
 
 def _heading(message: Message, names: dict[str | None, str]) -> str:

@@ -63,7 +63,9 @@ def _likeliest(readings: list[Found]) -> Found:
     close = [(doubt, each) for doubt, each in zip(doubts, readings, strict=True) if doubt <= min(doubts) + 1]
     if len({repr(_meaning(each.request)) for _, each in close}) > 1:
         close = [(doubt + len(check_conversation(each.request, _source(each), None)), each) for doubt, each in close]
-        best = [each for doubt, each in close if doubt == min(doubt for doubt, _ in close)]
+        # A model's name is evidence; the habit of the commonest format is not enough where the choice matters.
+        margin = 0 if readings[0].request.model else 0.5
+        best = [each for doubt, each in close if doubt <= min(doubt for doubt, _ in close) + margin]
         if len(best) > 1:
             names = " or ".join(_source(each).name for each in best)
             raise InputError(f"this could be {names}, which read it differently; pass --from (provider= in Python)")

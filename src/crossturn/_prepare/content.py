@@ -92,7 +92,7 @@ class ContentPass:
             return replace(held, residue=None)  # type: ignore[no-any-return]
         if self.reply:
             return value
-        if not is_sendable((residue.hints, residue.unmapped, residue.spelling, residue.unknown)):
+        if not is_sendable(residue):
             self.report.add(rules.UNSENDABLE)
             held = replace(held, residue=sendable(residue))
         self._home = self._home or self.profile.home_rules(self.request, self.report)
@@ -116,6 +116,8 @@ class ContentPass:
             case Thinking():
                 return self._thinking(block, message)
             case Reminder():
+                if not is_whole(block.text):
+                    self.report.add(rules.UNSENDABLE)
                 return Text(wording.reminder(block.text))
             case Image() | File():
                 return self._media(block, message)
@@ -124,9 +126,9 @@ class ContentPass:
 
     def _unsigned(self, block: _Held) -> _Held:
         signed: Any = block
-        if signed.signature is None or signed.issuer == self.name:
+        if signed.signature is None or (signed.issuer == self.name and is_whole(signed.signature)):
             return block
-        self.report.add(rules.SIGNATURE)
+        self.report.add(rules.UNSENDABLE if signed.issuer == self.name else rules.SIGNATURE)
         return replace(signed, signature=None, issuer=None)  # type: ignore[no-any-return]
 
     def _text(self, block: Text, message: Message) -> Text | None:
@@ -174,7 +176,7 @@ class ContentPass:
         if not self.reply and (takes == "never" or (takes == "signed" and not block.signature)):
             self.report.add(rules.REFUSED_THINKING if takes == "never" else rules.UNSIGNED_THINKING)
             return None
-        if not is_whole(block.text):
+        if not (is_whole(block.text) and is_whole(block.signature or "")):
             # Mending would break the signature, and the block cannot be sent as it is.
             self.report.add(rules.UNSENDABLE)
             if block.signature:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from crossturn._json import is_whole
 from crossturn._model.blocks import Content, ToolCall
 from crossturn._model.message import Message
 from crossturn._model.request import ServerTool, Tool
@@ -48,7 +49,8 @@ class Names:
         """`call` with an id and a name that the target takes."""
         call_id = call.id
         name = call.name if call.name in self._tools else self.tool(call.name)
-        if not (self._valid_own_id if own else self._valid_id)(call_id):
+        valid = self._valid_own_id if own else self._valid_id
+        if not (valid(call_id) and (call_id.isascii() or is_whole(call_id))):
             call_id = self._new_id(call_id, name)
             self.report.add(rules.CALL_ID, f"{call.id!a:.50} is sent as {call_id!r}")
         # Recordings show even Anthropic accepting a repeated id, so a provider's own are left alone.

@@ -37,7 +37,7 @@ def prepare(request: Request, profile: Profile, report: Report) -> Request:
     options = OptionsPass(content, names).prepare(tools, has_tools, messages)
     if profile.declares_called_tools and not has_tools and (tools := stub_tools(messages)):
         report.add(rules.STUB_TOOLS)
-    return Request(tuple(messages), tools, options, request.model, profile.name, residue)
+    return Request(tuple(messages), tools, options, sendable(request.model), profile.name, residue)
 
 
 def prepare_reply(message: Message, profile: Profile, report: Report) -> Message:

@@ -32,10 +32,11 @@ def prepare_tools(content: ContentPass, names: Names) -> tuple[Tool | ServerTool
             raise InputError(f"expected a Tool or a ServerTool, got {type(tool).__name__}", f"$.tools[{index}]")
         elif tool.residue is not None and tool.residue.issuer == profile.name and hint(tool, "type") == tool.type:
             kept.append(content.settled(tool, None) or tool)
-        elif tool.type in profile.server_tools and (plain := ServerTool(tool.type)) not in kept:
+        elif tool.type in profile.server_tools and (profile.mixes_tools or Tool not in map(type, tools)):
             if tool.residue is not None:
                 content.report_left_behind(tool.residue)
-            kept.append(plain)
+            if (plain := ServerTool(tool.type)) not in kept:
+                kept.append(plain)
         else:
             report.add(rules.SERVER_TOOL, tool.type)
     return tuple(kept)

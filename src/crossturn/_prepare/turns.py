@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from crossturn._errors import InputError, unknown_name
+from crossturn._json import sendable
 from crossturn._model.blocks import Content, Reminder, Text, Thinking, ToolCall
 from crossturn._model.message import Message, Role
 from crossturn._prepare import rules, wording
@@ -143,6 +144,9 @@ class Turns:
         calls = self.awaited.get(message.tool_call_id)  # type: ignore[arg-type]
         if not calls:
             if (self._is_own(message) and hint(message, "follows_up")) or (self.on_server and not self.turn):
+                message = replace(
+                    message, tool_call_id=sendable(message.tool_call_id), tool_name=sendable(message.tool_name)
+                )
                 return self._append(self._flagged(self.content.lower(message)))
             return self._orphan(message)
         call = calls.pop(0)
@@ -280,8 +284,10 @@ class Turns:
         self.server_calls.clear()
 
     def _end(self) -> None:
-        if self.held or self.content.carried:
+        if self.held:  # something did follow the calls
             self._stub_results()
+        elif self.content.carried:
+            self._release()
         if self.role == "system" and not self.on_server and (self.profile.user_first or not self._is_home()):
             self._bridge("user")
         if self.unproven and self.content.request.model:

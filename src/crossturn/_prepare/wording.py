@@ -34,7 +34,7 @@ def described_call(call: ToolCall) -> str:
     lines = [f"Input: {dump(call.arguments)}"] if call.arguments else []
     if call.output is not None:
         lines.append(f"{'Error' if call.output.is_error else 'Output'}:\n{call.output.content}")
-    return wrap("server-tool" if call.server else "tool-call", "\n".join(lines), name=call.name)
+    return wrap("server-tool" if call.server else "tool-call", "\n".join(lines), name=call.name) + "\n"
 
 
 def omitted(block: Image | File) -> str:

@@ -105,6 +105,8 @@ class Profile(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     """The wire definition of each ServerTool that it offers."""
     schemas: frozenset[Literal["object-root", "array-items", "closed", "strict-subset", "typed"]] = frozenset()
     """What it demands of a JSON Schema."""
+    mixes_tools: bool = True
+    """Server tools and functions may be in one request."""
     strict_tools: bool = True
     declares_called_tools: bool = False
     """A history with calls needs a tool list."""

@@ -119,6 +119,6 @@ def arguments_text(call: ToolCall) -> str:
     if isinstance(call.arguments, str):
         return call.arguments
     text = dump(call.arguments)
-    if call.residue is not None and (original := hint(call, "arguments")) is not None:
-        return str(original) if dump(parse_object(original) or {}) == text else text
+    if call.residue is not None and type(original := hint(call, "arguments")) is str:
+        return original if dump(parse_object(original) or {}) == text else text
     return text

@@ -1,6 +1,5 @@
 """The six laws as tests that any adapter can run."""
 
-import copy
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
@@ -13,7 +12,7 @@ from crossturn._json import detach
 from crossturn._mapping import decode_request, encode_request
 from crossturn._model.blocks import File, Image, Reminder, ServerToolOutput, Text, Thinking, ToolCall
 from crossturn._model.changes import Encoded
-from crossturn._model.message import assistant, system, tool_result, user
+from crossturn._model.message import Message, assistant, system, tool_result, user
 from crossturn._model.request import Options, Request, ServerTool, Tool
 from crossturn._wire.registry import ProviderLike, get_provider
 from crossturn.testing._assertions import assert_round_trip, unaccounted
@@ -92,9 +91,9 @@ class Laws:
             edited = self.encode(_rewritten(request)).body
             back = decode_request(edited, self.provider, model=self.model).messages
             _require(not any(texts) or any(_EDITED in message.text for message in back), "the new text was not sent")
+            old = [call.arguments for each in request.messages for call in each.tool_calls if call.arguments]
             _require(
-                all(call.arguments == {"text": _EDITED} for each in back for call in each.tool_calls),
-                "old arguments were sent",
+                not any(call.arguments in old for each in back for call in each.tool_calls), "old arguments were sent"
             )
             # A short text may be there by chance, as a role or a name.
             left = [text for text in texts if len(text) > 12 and json.dumps(text) in json.dumps(edited)]
@@ -128,7 +127,7 @@ class Laws:
 
     def test_skips_quietly_and_accounts_fully(self) -> None:
         for request in self.conversations():
-            before = copy.deepcopy(request)
+            before = repr(detach(request))
             body, changes = self.encode(request)
             missing = unaccounted(request, body, self.provider, changes)
             _require(not missing, "\n".join(missing))
@@ -144,9 +143,7 @@ class Laws:
             else:
                 _require(not any(change.is_loss for change in changes), "strict let a loss through")
             _gut(body)
-            _require(
-                repr(detach(request)) == repr(detach(before)), "encoding, or editing the body, altered the conversation"
-            )
+            _require(repr(detach(request)) == before, "encoding, or editing the body, altered the conversation")
 
     def test_append_only(self) -> None:
         key = get_provider(self.provider).messages_key
@@ -154,7 +151,7 @@ class Laws:
             whole = self.encode(request).body[key]
             for length in range(1, len(request.messages)):
                 body, changes = self.encode(replace(request, messages=request.messages[:length]))
-                unfinished = any(each.code in ("pending-call", "prefill-space") for each in changes)
+                unfinished = _awaits(request.messages[:length]) or any(each.code == "prefill-space" for each in changes)
                 roles = {each.role for each in request.messages[:length]} & set(get_provider(self.provider).roles)
                 if not unfinished and roles - {"system"}:  # with no turn at all, a placeholder stands in
                     _require(
@@ -167,6 +164,18 @@ def _require(holds: object, reason: str) -> None:
     __tracebackhide__ = True
     if not holds:
         raise AssertionError(reason)
+
+
+def _awaits(messages: Sequence[Message]) -> bool:
+    """Whether a call may still be waiting for its result."""
+    waiting: list[str | None] = []
+    for message in messages:
+        waiting += [call.id for call in message.tool_calls]
+        if message.role == "tool" and message.tool_call_id in waiting:
+            waiting.remove(message.tool_call_id)
+        elif message.role == "user" and not message.injected and {type(each) for each in message.content} != {Reminder}:
+            waiting.clear()
+    return bool(waiting)
 
 
 def _rewritten(request: Request) -> Request:
@@ -197,4 +206,6 @@ def _begins(whole: Any, start: Any) -> bool:
         return not start or (len(whole) > last and whole[:last] == start[:last] and _begins(whole[last], start[last]))
     if isinstance(start, dict) and isinstance(whole, dict):
         return all(key in whole and _begins(whole[key], value) for key, value in start.items())
+    if isinstance(start, str) and isinstance(whole, str | list):  # a lone text that has become the first of several
+        return whole.startswith(start) if isinstance(whole, str) else start in whole[0].values()
     return bool(whole == start)

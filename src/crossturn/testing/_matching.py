@@ -2,13 +2,16 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
 
 from crossturn._json import Json, digest
+from crossturn._model.blocks import Text
 from crossturn._model.gist import gist
+from crossturn._model.message import Message
 from crossturn._model.request import Options, Request, Tool
 from crossturn._prepare.prepare import prepare
 from crossturn._wire.profile import Profile, Support
@@ -24,11 +27,13 @@ _STRICTEST = Profile(
     user_first=True,
     media=(Support(("*",), ("data", "url")),),
 )
+_SERVER_CALL = re.compile(r"<server-tool\b[^<]*(?:<(?!/?server-tool)[^<]*)*</server-tool>\n?")
 
 
 def meaning(request: Request) -> Json:
     """The turns and tool names of a request. Options are left out: they do not survive translation."""
-    common = prepare(replace(request, options=Options()), _STRICTEST, Report())
+    messages = tuple(_as_relayed(each) if each.role == "assistant" else each for each in request.messages)
+    common = prepare(replace(request, messages=messages, options=Options()), _STRICTEST, Report())
     turns: list[Json] = []
     for turn in map(gist, common.messages):
         if not turns or turn["role"] == "tool" or turn["role"] != turns[-1]["role"]:
@@ -36,6 +41,13 @@ def meaning(request: Request) -> Json:
         else:
             turns[-1] |= {key: turns[-1].get(key, value[:0]) + value for key, value in turn.items() if key != "role"}
     return {"tools": [tool.name for tool in common.tools if type(tool) is Tool], "messages": turns}
+
+
+def _as_relayed(reply: Message) -> Message:
+    """A reply without what only some providers' histories keep of it: server tools, and the images that it made."""
+    calls = reply.tool_calls
+    text = _SERVER_CALL.sub("", reply.text)
+    return Message("assistant", (Text(text), *calls) if text.strip() or not calls else tuple(calls))
 
 
 def meaning_key(meant: Json) -> str:

@@ -37,8 +37,8 @@ class Secrets:
             in_schema |= field == "properties"  # where `headers` is the name of an argument, and holds no secret
             inherited = field if field == "headers" else None
             return {key: self.redact(item, inherited or key, in_schema) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.redact(item, field, in_schema) for item in value]
+        if isinstance(value, list | tuple):
+            return type(value)(self.redact(item, field, in_schema) for item in value)
         if not isinstance(value, str):
             return value
         if field in _SECRET_FIELDS and not in_schema:

@@ -1,0 +1,197 @@
+import base64
+import gzip
+import io
+import json
+
+import pytest
+import yaml
+
+import crossturn as ct
+from tests import samples
+from tests.support import CASSETTES, FORMATS, MODELS, sse
+
+HI, HELLO, MORE = (
+    {"role": role, "content": text} for role, text in (("user", "Hi"), ("assistant", "Hello"), ("user", "More"))
+)
+CHAT_URL = "https://api.openai.com/v1/chat/completions"
+
+
+def file(*values):
+    text = "\n".join(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in values)
+    return io.BytesIO(text.encode())
+
+
+def said(request):
+    return [message.text for message in request.messages]
+
+
+def answer(text, provider="openai-chat"):
+    return ct.encode_response(ct.assistant(text), provider).body
+
+
+@pytest.mark.parametrize("provider", FORMATS)
+def test_bodies_streams_and_storage_are_detected(provider):
+    request, reply = (
+        ct.decode_request(samples.REQUESTS[provider], provider),
+        ct.decode_response(samples.REPLIES[provider], provider),
+    )
+    events = list(ct.encode_stream(reply, provider).events)
+    assert ct.load(file(samples.REQUESTS[provider])) == request == ct.load(file(ct.dumps(request, indent=2)))
+    for source in (file(samples.REPLIES[provider]), io.BytesIO(sse(*events)), file(*events), file(events)):
+        assert ct.load(source).messages == (reply,)
+
+
+@pytest.mark.parametrize("provider", FORMATS)
+def test_a_bare_list_of_messages_as_an_array_or_as_lines(provider):
+    wires = samples.REQUESTS[provider][ct.get_provider(provider).messages_key]
+    assert ct.load(file(wires)).provider == provider
+    assert ct.load(file(*wires)).messages == ct.load(file(wires)).messages
+
+
+def test_an_ambiguous_body_is_only_refused_where_it_matters():
+    assert ct.load(file({"model": "gpt-5", "messages": [HI]})).provider == "openai-chat"
+    assert ct.load(file({"model": "claude-opus-5", "max_tokens": 9, "messages": [HI]})).provider == "anthropic"
+    torn = {"max_tokens": 9, "messages": [HI], "stop": ["a"], "stop_sequences": ["b"]}
+    with pytest.raises(ct.InputError, match=r"anthropic or openai-chat.*--from"):
+        ct.load(file(torn))
+    assert ct.load(file(torn), provider="anthropic").options.stop == ("b",)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: ("\n \n" + text + "\n\n").encode(),
+    ],
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(samples.ANTHROPIC_REQUEST, indent=2, ensure_ascii=False),
+        "\n\n".join(map(json.dumps, samples.TRANSCRIPT)),
+        b"".join(ct.encode_stream(ct.assistant("é\u2028"), "anthropic")).decode(),
+    ],
+    ids=["body", "transcript", "stream"],
+)
+def test_a_file_as_people_save_it(text, save):
+    assert ct.load(io.BytesIO(save(text))) == ct.load(io.BytesIO(text.encode()))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"Dear diary", "not JSON"),
+        (b'{"messages": [', "not JSON: .*line 1"),
+        (b'{"weather": "fine"}', "not a conversation"),
+        (b'{"messages": [{"role": "user", "content": "caf\xe9"}]}', "line 1 is not UTF-8"),
+        (json.dumps({"messages": [HI, {"role": "tool", "content": "7"}]}).encode(), r"\$\.messages\[1\]\.tool_call_id"),
+        (b'{"role": "user", "content": "a"}\n{"role": \n{"role": "user", "content": "b"}', "line 2"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(content, cause):
+    with pytest.raises(ct.InputError, match=cause):
+        ct.load(io.BytesIO(content))
+
+
+def test_a_cut_stream_and_an_error_body_are_not_conversations():
+    with pytest.raises(ct.IncompleteStream):
+        ct.load(io.BytesIO(sse(*list(ct.encode_stream(ct.assistant("Hello"), "anthropic").events)[:-1])))
+    with pytest.raises(ct.ProviderError, match="Bad key"):
+        ct.load(file({"error": {"message": "Bad key"}}))
+
+
+def test_a_capture_of_several_replies():
+    raw = b"".join(piece for text in ("One", "Two") for piece in ct.encode_stream(ct.assistant(text), "anthropic"))
+    assert said(ct.load(io.BytesIO(raw))) == ["One", "Two"]
+
+
+def test_many_conversations_are_read_lazily_and_a_bad_line_is_named():
+    batch = {"custom_id": "r-1", "method": "POST", "url": "/v1/chat/completions", "body": {"messages": [HI]}}
+    results = {"custom_id": "r-1", "result": {"type": "succeeded", "message": answer("Done", "anthropic")}}
+    lines = ({"messages": [HI, HELLO]}, "", batch, results, "{broken")
+    conversations = ct.load_all(file(*lines))
+    first, second, third = (next(conversations) for _ in range(3))
+    assert (said(first), said(second), said(third), second.skipped) == (
+        ["Hi", "Hello"],
+        ["Hi"],
+        ["Done"],
+        ("the batch id 'r-1'",),
+    )
+    with pytest.raises(ct.InputError, match="line 5: not JSON"):
+        next(conversations)
+    with pytest.raises(ct.InputError, match="use load_all"):
+        ct.load(file(*lines))
+
+
+def vcr(*exchanges):
+    interactions = [
+        {
+            "request": {"uri": url, "body": json.dumps(request)},
+            "response": {"status": {"code": status}, "body": {"string": gzip.compress(body)}},
+        }
+        for url, request, status, body in exchanges
+    ]
+    return io.BytesIO(yaml.safe_dump({"interactions": interactions, "version": 1}).encode())
+
+
+def har(*exchanges):
+    entries = [
+        {
+            "request": {"url": url, "postData": {"text": json.dumps(request)}},
+            "response": {"status": status, "content": {"encoding": "base64", "text": base64.b64encode(body).decode()}},
+        }
+        for url, request, status, body in exchanges
+    ]
+    return file({"log": {"entries": entries}})
+
+
+@pytest.mark.parametrize("recording", [vcr, har])
+def test_a_recording_gives_each_whole_conversation_and_says_what_else_it_held(recording):
+    streamed = b"".join(ct.encode_stream(ct.assistant("Bye"), "openai-chat"))
+    first, second = ct.load_all(
+        recording(
+            (CHAT_URL, {"messages": [HI]}, 429, b'{"error": {"message": "Slow down"}}'),
+            (CHAT_URL, {"messages": [HI]}, 200, json.dumps(answer("Hello")).encode()),
+            ("https://auth.example/token", {}, 200, b"{}"),
+            (
+                "https://api.groq.com/openai/v1/chat/completions",
+                {"messages": [MORE]},
+                200,
+                json.dumps(answer("Other")).encode(),
+            ),
+            (CHAT_URL, {"messages": [HI, HELLO, MORE], "stream": True}, 200, streamed),
+        )
+    )
+    assert (said(first), said(second), second.provider) == (["Hi", "Hello", "More", "Bye"], ["More", "Other"], "groq")
+    assert first.messages[1].usage is not None
+    assert first.skipped == (
+        "a request has no reply (status 429): Slow down",
+        "1 exchanges that are not with a model: auth.example",
+    )
+
+
+def test_history_on_the_server_is_put_back_together_from_the_recording():
+    url, first = "https://api.openai.com/v1/responses", answer("Hello", "openai-responses")
+    later = {"input": "More", "previous_response_id": first["id"]}
+    request = ct.load(
+        har(
+            (url, {"input": "Hi"}, 200, json.dumps(first).encode()),
+            (url, later, 200, json.dumps(answer("Bye", "openai-responses")).encode()),
+        )
+    )
+    assert said(request) == ["Hi", "Hello", "More", "Bye"]
+    assert "previous_response_id" not in ct.encode_request(request, "openai-responses").body
+
+
+@pytest.mark.parametrize("provider", FORMATS)
+def test_our_cassettes_load_with_their_model(provider):
+    request = ct.load(CASSETTES / f"tool-loop.{provider}.json")
+    assert (request.provider, request.model, len(request.messages), request.skipped) == (
+        provider,
+        MODELS[provider],
+        6,
+        (),
+    )

@@ -1,0 +1,93 @@
+import json
+import threading
+
+import pytest
+
+import crossturn as ct
+from crossturn.testing import FakeProvider
+from tests.support import call, connection
+
+RECORDED = [
+    ct.user("How many?"),
+    ct.assistant(call("a", item="pears", ripe=True)),
+    ct.tool_result("a", "seven"),
+    ct.assistant(call("b", item="plums")),
+    ct.tool_result("b", "none"),
+    ct.assistant("Seven pears."),
+]
+ANSWERS = {
+    1: ct.assistant(call("x", ripe=True, item="pears")),
+    3: ct.assistant(call("y", item="figs")),
+    5: ct.assistant(call("z", "count")),
+}
+
+
+def by_length(request):
+    return ANSWERS[len(request.messages)]
+
+
+def test_each_turn_gets_the_recorded_history_and_is_compared():
+    with FakeProvider(*[by_length] * 3) as fake:
+        turns = ct.replay(RECORDED, connection("gemini"))
+    assert [(turn.index, turn.same_tools, turn.same_arguments) for turn in turns] == [
+        (1, True, True),
+        (3, True, False),
+        (5, False, False),
+    ]
+    longest = max(fake.requests, key=lambda request: len(request.messages))
+    assert [each.arguments for message in longest.messages for each in message.tool_calls] == [
+        {"item": "pears", "ripe": True},
+        {"item": "plums"},
+    ]
+    assert longest.tools[0].parameters["properties"] == {"item": {"type": "string"}, "ripe": {"type": "boolean"}}
+
+
+def test_concurrency_is_reached_and_not_passed():
+    together, running, most = threading.Barrier(2, timeout=10), [], []
+
+    def answer(request):
+        running.append(request)
+        most.append(len(running))
+        together.wait()
+        running.remove(request)
+        return "Yes"
+
+    conversation = [each for number in range(6) for each in (ct.user(str(number)), ct.assistant("No"))]
+    with FakeProvider(*[answer] * 6):
+        turns = ct.replay(conversation, connection("anthropic"), concurrency=2)
+    assert ([turn.replayed.text for turn in turns], max(most)) == (["Yes"] * 6, 2)
+
+
+def test_an_interrupted_run_resumes_without_paying_twice(tmp_path):
+    def interrupt(turn):
+        raise KeyboardInterrupt
+
+    results, model = tmp_path / "results.jsonl", connection("openai-chat")
+    with FakeProvider(*[by_length] * 3) as fake:
+        with pytest.raises(KeyboardInterrupt):
+            ct.replay(RECORDED, model, concurrency=1, results=results, on_turn=interrupt)
+        with results.open("a") as file:
+            file.write('{"key": "cut sh')
+        turns = ct.replay(RECORDED, model, results=results)
+        assert turns == ct.replay(RECORDED, model, results=results)
+    assert sorted(len(request.messages) for request in fake.requests) == [1, 3, 5]
+    assert [turn.replayed.tool_calls for turn in turns] == [each.tool_calls for each in ANSWERS.values()]
+
+
+def test_a_failed_turn_is_kept_and_tried_again_and_another_model_starts_afresh(tmp_path):
+    results = tmp_path / "results.jsonl"
+    with FakeProvider(500, "Yes", "Oui"):
+        (failed,) = ct.replay(RECORDED[:2], connection("anthropic"), results=results)
+        texts = [
+            ct.replay(RECORDED[:2], connection(each), results=results)[0].replayed.text
+            for each in ("anthropic", "gemini")
+        ]
+    assert (failed.replayed, failed.same_tools, texts) == (None, False, ["Yes", "Oui"])
+    assert "InternalServerError" in json.loads(results.read_text().splitlines()[0])["error"]
+
+
+def test_another_kind_of_file_is_not_appended_to(tmp_path):
+    (results := tmp_path / "notes.jsonl").write_text('{"messages": []}\n')
+    with pytest.raises(ct.InputError, match="left alone"):
+        ct.replay(RECORDED, connection("anthropic"), results=results)
+    assert results.read_text() == '{"messages": []}\n'

@@ -1,0 +1,110 @@
+import io
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import crossturn as ct
+from tests import mutation, samples
+from tests.support import FORMATS, MODELS, ROOT, call, encode, loop
+
+
+@pytest.mark.parametrize("case", mutation.CASES)
+def test_damaged_input_gives_a_result_or_our_error(case):
+    outcomes = {mutation.run(case, seed) for seed in range(300)}
+    assert {"result", "InputError"} <= outcomes
+    if case in (mutation.request_case, mutation.reply_case):  # these always name the field at fault
+        assert "unforeseen shape" not in outcomes
+
+
+AWKWARD = {"half": "a\ud83d", "huge": 2**70 + 1, "nan": float("nan"), "separator": "a\u2028b", "nul": "a\0b"}
+
+
+@pytest.mark.parametrize("provider", FORMATS)
+def test_awkward_values_survive_storage_and_give_a_sendable_body(provider):
+    messages = loop(call(**AWKWARD), result="a\ud83d\u2028\0")
+    stored = ct.loads(ct.dumps(messages).encode())
+    assert repr(stored.messages) == repr(tuple(messages))
+    sent = json.dumps(encode(stored.messages, provider).body, ensure_ascii=False, allow_nan=False).encode()
+    *_, turn, result = ct.decode_request(sent, provider).messages
+    assert turn.tool_calls[0].arguments == AWKWARD | {"half": "a\ufffd", "nan": "NaN"}
+    assert result.text == "a\ufffd\u2028\0"
+
+
+def nested(depth):
+    value = {}
+    for _ in range(depth):
+        value = {"items": value}
+    return value
+
+
+@pytest.mark.parametrize("provider", FORMATS)
+def test_200_levels_fit_and_too_many_are_refused(provider):
+    tools = [ct.Tool("look", parameters=nested(200) | {"type": "array"}, strict=True)]
+    body = encode(loop(call(**nested(200), gap=None)), provider, tools=tools).body
+    assert ct.loads(ct.dumps(ct.decode_request(body, provider))).messages[1].tool_calls[0].arguments == nested(200) | {
+        "gap": None
+    }
+    with pytest.raises(ct.InputError, match="nested too deeply"):
+        encode(loop(call(**nested(50_000))), provider)
+
+
+def test_a_cyclic_body_is_refused():
+    body = {"messages": []}
+    body["messages"].append(body)
+    with pytest.raises(ct.InputError, match="cyclic"):
+        ct.decode_request(body, "anthropic")
+
+
+def test_a_cyclic_reference_ends():
+    branch = {"anyOf": [{"$ref": "#/$defs/a"}, {"properties": {"x": {"type": "string"}}}]}
+    tool = ct.Tool("look", parameters={"$ref": "#/$defs/a", "$defs": {"a": branch}})
+    schema = encode([ct.user("Hi")], "anthropic", tools=[tool]).body["tools"][0]["input_schema"]
+    assert schema["properties"] == {"x": {"type": "string"}}
+
+
+PAST_A_LIMIT = {
+    "512 MiB": "ct.loads(b' ' * (512 * 2**20 + 1))",
+    "64 MiB": "d = ct.StreamDecoder('anthropic'); d.feed('data: '); [d.feed(b'x' * 2**20) for _ in range(10**6)]",
+    "stream event": "d = ct.StreamDecoder('gemini'); [d.feed(b'data: ' + b'x' * 2**20 + b'\\n') for _ in range(10**6)]",
+    "nested too deeply": "ct.load(io.BytesIO(b'[' * 10**6))",
+    "too deeply": "ct.load(io.BytesIO(b'interactions:\\n' + b'- ' * 10**5))",
+    "aliases expand": "ct.load(io.BytesIO(('a0: &a0 [x]\\n'"
+    " + ''.join(f'a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\\n' for n in range(60))"
+    " + 'interactions: *a60').encode()))",
+    "10000 branches": "defs = {str(n): {'anyOf': [{'$ref': f'#/$defs/{n + 1}'}] * 2} for n in range(60)};"
+    "ct.encode_request(ct.Request((), (ct.Tool('t', None, {'$ref': '#/$defs/0', '$defs': defs}),)), 'anthropic')",
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+@pytest.mark.parametrize("limit", PAST_A_LIMIT)
+def test_input_past_a_limit_is_refused_within_a_cap_on_memory_and_time(limit):
+    caps = "import io, resource as r; r.setrlimit(r.RLIMIT_AS, (2**30,) * 2); r.setrlimit(r.RLIMIT_CPU, (20, 20))"
+    done = subprocess.run(
+        [sys.executable, "-c", f"{caps}\nimport crossturn as ct\n{PAST_A_LIMIT[limit]}"],
+        capture_output=True,
+        text=True,
+        cwd=ROOT,
+    )
+    last = done.stderr.splitlines()[-1]
+    assert last.startswith("crossturn._errors.InputError")
+    assert limit in last
+
+
+def test_many_threads_get_the_same_results():
+    def work(pair):
+        source, target = pair
+        stored = ct.dumps(ct.load(io.BytesIO(json.dumps(samples.REQUESTS[source]).encode())))
+        return ct.encode_request(ct.loads(stored), target, model=MODELS[target])
+
+    pairs = [(source, target) for source in FORMATS for target in FORMATS] * 4
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            assert list(pool.map(work, pairs)) == list(map(work, pairs))
+    finally:
+        sys.setswitchinterval(interval)
