@@ -86,4 +86,4 @@ def _main_thread(records: list[Json], full_history: bool, skipped: list[str]) ->
     return chosen
 
 
-CLAUDE_CLI = ClaudeCli(name="claude-cli", model_key=None, roles=("user",), user_first=True, blank_text="none")
+CLAUDE_CLI = ClaudeCli(name="claude-cli", model_key=None, roles=("user",), declares_tools=False, user_first=True, blank_text="none")

@@ -22,7 +22,7 @@ def prepare_tools(content: ContentPass, names: Names) -> tuple[Tool | ServerTool
         tools = sendable(tools)
     kept: list[Tool | ServerTool] = []
     for index, tool in enumerate(tools):
-        if type(tool) is Tool and "tool" not in profile.roles:
+        if type(tool) is Tool and not profile.declares_tools:
             report.add(rules.TOOL, tool.name)
         elif type(tool) is Tool:
             kept.append(

@@ -101,6 +101,8 @@ class Profile(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     max_image_base64: int | None = None
 
     # Tools
+    declares_tools: bool = True
+    """A request can carry tool definitions."""
     server_tools: dict[str, Json] = {}
     """The wire definition of each ServerTool that it offers."""
     schemas: frozenset[Literal["object-root", "array-items", "closed", "strict-subset", "typed"]] = frozenset()
