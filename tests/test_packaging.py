@@ -22,8 +22,12 @@ def run(*command, **options):
 
 
 def install(project, folder, *where):
-    wheel = run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=project) or next(folder.glob("*.whl"))
-    run(sys.executable, "-m", "uv", "pip", "install", "--offline", "--no-cache", "--no-deps", *where, str(wheel).strip())
+    wheel = run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=project) or next(
+        folder.glob("*.whl")
+    )
+    run(
+        sys.executable, "-m", "uv", "pip", "install", "--offline", "--no-cache", "--no-deps", *where, str(wheel).strip()
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it links to msgspec, and knows the layout of a POSIX environment")
@@ -32,7 +36,15 @@ def test_the_wheel_runs_the_readmes_example_with_no_sdk(tmp_path):
     install(ROOT, tmp_path / "dist", "--python", environment)
     (packages,) = environment.glob("lib/*/site-packages")
     (packages / "msgspec").symlink_to(Path(importlib.util.find_spec("msgspec").origin).parent)
-    command = [environment / "bin/crossturn", "translate", CASSETTES / "trip.json", "--to", "openai-responses", "--model", "gpt-5"]
+    command = [
+        environment / "bin/crossturn",
+        "translate",
+        CASSETTES / "trip.json",
+        "--to",
+        "openai-responses",
+        "--model",
+        "gpt-5",
+    ]
     assert json.loads(run(*command, cwd=tmp_path))["instructions"] == "You are a travel assistant."
     assert [(packages / name / "py.typed").exists() for name in ("crossturn", "crossturn_adapters")] == [True, True]
 

@@ -18,7 +18,7 @@ def thought(provider, **fields):
 @pytest.mark.parametrize(
     ("provider", "model", "shape"),
     [
-        ("azure", "gpt-5", r".{40}|.{1,39}"),
+        ("azure", "gpt-5", r".{1,40}"),
         ("openrouter", "m", r"[\w-]{1,40}"),
         ("mistral", "m", r"[A-Za-z0-9]{9}"),
         ("vllm", "mistralai/Devstral-Small", r"[A-Za-z0-9]{9}"),
@@ -32,6 +32,17 @@ def test_call_ids(provider, model, shape):
     made = [each["id"] for each in turn["tool_calls"]]
     assert made == [each["tool_call_id"] for each in results]
     assert len({each for each in made if re.fullmatch(shape, each)}) == 2
+
+
+def test_a_derived_profile_is_a_new_issuer_and_takes_over_no_address():
+    mine = ct.get_provider("openai-responses").derive("mine")
+    assert "file-1" not in str(encode([ct.user("Hi", ct.File(file_id="file-1", issuer="openai-chat"))], mine).body)
+    assert not mine.lives_at("api.openai.com")
+
+
+def test_a_long_run_of_one_role_is_merged_in_order():
+    (turn,) = encode([ct.user(str(number)) for number in range(500)], "bedrock").body["messages"]
+    assert turn["content"] == [{"text": str(number)} for number in range(500)]
 
 
 def test_a_later_kimi_keeps_ids_as_they_are():

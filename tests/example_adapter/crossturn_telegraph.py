@@ -12,7 +12,10 @@ def read_turn(reader: Reader, wire: Json) -> Message:
     if role is None:
         raise mismatch(wire, "from", f"one of {', '.join(ROLES)}")
     texts = [Text(need(each, "text", str)) for each in objects(wire, "says")]
-    calls = [ToolCall(need(each, "id", str), need(each, "tool", str), need(each, "with", dict)) for each in objects(wire, "asks")]
+    calls = [
+        ToolCall(need(each, "id", str), need(each, "tool", str), need(each, "with", dict))
+        for each in objects(wire, "asks")
+    ]
     provider = reader.issuer if role == "assistant" else None
     message = Message(role, (*texts, *calls), maybe(wire, "answers", str), provider=provider)
     return reader.keep(message, wire, write_turn(message))
@@ -48,4 +51,12 @@ class Telegraph(Provider, frozen=True, kw_only=True, eq=False):
         return {"turn": write_turn(message)}
 
 
-TELEGRAPH = Telegraph(name="telegraph", model_key=None, call_ids=r"\w{1,8}", id_template="{hash:.8}", flags_errors=False, thinking="never", declares_tools=False)
+TELEGRAPH = Telegraph(
+    name="telegraph",
+    model_key=None,
+    call_ids=r"\w{1,8}",
+    id_template="{hash:.8}",
+    flags_errors=False,
+    thinking="never",
+    declares_tools=False,
+)

@@ -18,7 +18,7 @@ NEWEST: dict[str, Any] = {
     "efforts": ("none", "auto", *_EFFORTS),
     "budgets": None,
     "claude_budgets": True,
-    "schemas": frozenset({"object-root", "closed"}),
+    "schemas": frozenset({"object-root", "plain-root", "closed"}),
 }
 
 

@@ -1,10 +1,10 @@
 """What Gemini's two formats share."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from crossturn import File, Image
-from crossturn.adapter import Json, Reader, Support, standard_base64
-from crossturn_adapters._shared.sdk import import_sdk, made_by
+from crossturn import File, Image, Usage
+from crossturn.adapter import Json, Provider, Reader, Support, count, standard_base64
+from crossturn_adapters._shared.sdk import import_sdk, made_by, stand_in_key
 
 HOSTS = ("generativelanguage.googleapis.com",)
 LEVELS = ("minimal", "low", "medium", "high", "xhigh")
@@ -28,6 +28,46 @@ def media(*places: Any) -> tuple[Support, ...]:
     )
 
 
+RULES: dict[str, Any] = {
+    "hosts": HOSTS,
+    "call_ids": r".{1,128}",
+    "tool_names": r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}",
+    "user_first": True,
+    "splits_turns": True,
+    "prefills": False,
+    "blank_text": "spaces",
+    "rounds_integers": True,
+    "media": media("tool"),
+    "trusts_own_media": True,
+    "url_schemes": ("https://", "http://", "gs://"),
+    "strict_tools": False,
+}
+
+
+class UsageKeys(NamedTuple):
+    """Gemini counts thoughts apart from the output, and what its own tools fed the model apart from the prompt."""
+
+    prompt: str
+    tool_prompt: str
+    cached: str
+    output: str
+    thoughts: str
+    total: str
+
+    def read(self, wire: Json) -> Usage:
+        prompt, tool_prompt, cached, output, thoughts, _ = (count(wire, key) for key in self)
+        return Usage(prompt + tool_prompt, output + thoughts, cached, 0, thoughts, wire)
+
+    def write(self, usage: Usage) -> Json:
+        return {
+            self.prompt: usage.input_tokens,
+            self.cached: usage.cache_read_tokens,
+            self.output: usage.output_tokens - usage.reasoning_tokens,
+            self.thoughts: usage.reasoning_tokens,
+            self.total: usage.input_tokens + usage.output_tokens,
+        }
+
+
 def read_media(
     reader: Reader, wire: Json, mime_type: str | None, data: str | None, uri: str | None, **fields: Any
 ) -> Image | File:
@@ -49,7 +89,7 @@ def characters(encoded: bytes, offset: int) -> int:
     return len(encoded[:offset].decode(errors="ignore"))
 
 
-def error_body(status: int, reason: str) -> Json:
+def write_error(provider: Provider, status: int, reason: str) -> Json:
     return {"error": {"code": status, "message": reason, "status": _STATUSES.get(status, "INTERNAL")}}
 
 
@@ -59,4 +99,7 @@ def api_client(client: Any) -> Any:
 
 
 def make_client(base_url: str | None, vertex: bool = False) -> Any:
-    return import_sdk("google.genai", "google").Client(vertexai=vertex, http_options={"base_url": base_url})
+    key = None if vertex else stand_in_key(base_url, "GEMINI_API_KEY", "GOOGLE_API_KEY")
+    return import_sdk("google.genai", "google").Client(
+        vertexai=vertex, http_options={"base_url": base_url}, api_key=key
+    )

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from crossturn import Citation, File, Options, Tool, Usage
-from crossturn.adapter import Fields, Json, Reader, count, inner, maybe, need, objects
+from crossturn.adapter import Fields, Json, Provider, Reader, count, inner, maybe, need, objects
+from crossturn_adapters._shared.sdk import import_sdk
 from crossturn_adapters._shared.tools import named
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -19,7 +20,7 @@ RULES: dict[str, Any] = {
     "flags_errors": False,
     "raw_arguments": "any",
     "replies_cite": True,
-    "schemas": frozenset({"object-root", "array-items", "strict-subset"}),
+    "schemas": frozenset({"object-root", "plain-root", "array-items", "strict-subset"}),
     "efforts": EFFORTS,
     "samples_while_thinking": False,
 }
@@ -27,6 +28,7 @@ MODELS: tuple[tuple[str, dict[str, Any]], ...] = (
     (r"^(gpt-[34]|chatgpt)", {"efforts": ()}),
     (r"^o\d", {"efforts": ("low", "medium", "high"), "samples": False}),
     (r"^gpt-5(?![.\d]|-chat)", {"efforts": ("minimal", "low", "medium", "high"), "samples": False}),
+    (r"deepseek|grok|gpt-oss|/", {"samples_while_thinking": True}),  # other makers' models behind OpenAI's formats
     (r"^o1-(mini|preview)", {"system": "never", "efforts": ()}),
 )
 
@@ -153,6 +155,11 @@ def usage_wire(usage: Usage, prompt: str, completion: str) -> Json:
     }
 
 
-def error_body(status: int, reason: str) -> Json:
+def make_client(base_url: str | None, key: str | None, asynchronous: bool) -> Any:
+    sdk = import_sdk("openai", "openai")
+    return (sdk.AsyncOpenAI if asynchronous else sdk.OpenAI)(base_url=base_url, api_key=key)
+
+
+def write_error(provider: Provider, status: int, reason: str) -> Json:
     kind = "invalid_request_error" if status < 500 else "server_error"
     return {"error": {"message": reason, "type": kind, "param": None, "code": None}}

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from crossturn import Message, ProviderError, Usage
-from crossturn.adapter import Json, Provider, digest, dump
+from crossturn.adapter import Json, Piece, Provider, Reader, Unknown, digest, dump
+from crossturn_adapters._shared.turns import message_of
 
 
 def provider_error(error: object, body: Json) -> ProviderError:
@@ -40,6 +41,14 @@ def write_usage(message: Message, read: Callable[[Json], Usage], write: Callable
 def reply_id(prefix: str, message: Message) -> str:
     """The reply's own id, or one that follows from what it says."""
     return message.id or prefix + digest([message.text, [call.id for call in message.tool_calls]])[:24]
+
+
+def assistant_of(reader: Reader, wires: list[Json], read: Callable[[Json], Piece | Message]) -> Message:
+    """The turn that a reply's blocks make. One that belongs in somebody else's turn is kept as unknown."""
+    pieces = [
+        Unknown(f"{piece.role} content", wire) if type(piece := read(wire)) is Message else piece for wire in wires
+    ]
+    return message_of(reader, "assistant", pieces)
 
 
 def as_reply(

@@ -1,6 +1,7 @@
 """Sending through the anthropic and openai SDKs, whose clients have the same shape."""
 
 import inspect
+import os
 import sys
 from collections.abc import AsyncGenerator, Generator
 from importlib import import_module
@@ -20,6 +21,11 @@ def import_sdk(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ImportError as error:
         raise InputError(f"{module} is not installed; install crossturn's `{extra}` extra") from error
+
+
+def stand_in_key(base_url: str | None, *variables: str) -> str | None:
+    """An SDK will not start without a key, though a server of one's own seldom wants one."""
+    return "unused" if base_url and not any(map(os.environ.get, variables)) else None
 
 
 class PostTransport:

@@ -5,21 +5,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from crossturn import Request
-from crossturn.adapter import (
-    Assembler,
-    Batch,
-    Framing,
-    HomeRules,
-    Provider,
-    Report,
-    Route,
-    ServerSentEvents,
-    StreamWriter,
-    Support,
-    Transport,
-)
+from crossturn.adapter import Batch, HomeRules, Provider, Report, Route, Support, Transport
 from crossturn_adapters._shared import claude
-from crossturn_adapters._shared.sdk import PostTransport, import_sdk, made_by
+from crossturn_adapters._shared.sdk import PostTransport, import_sdk, made_by, stand_in_key
 from crossturn_adapters.anthropic import caching, reply, request, stream
 
 _CLOUD_PATH = re.compile(
@@ -42,18 +30,12 @@ class Anthropic(Provider, frozen=True, kw_only=True, eq=False):
     read_reply = reply.read_reply
     write_reply = reply.write_reply
     write_error = reply.write_error
+    assembler_class = stream.MessageAssembler
+    stream_writer_class = stream.MessageWriter
+    event_name_key = "type"
 
     def home_rules(self, request: Request, report: Report) -> HomeRules:
         return caching.CacheMarkers(request, report)
-
-    def assembler(self) -> Assembler:
-        return stream.MessageAssembler(self)
-
-    def stream_writer(self) -> StreamWriter:
-        return stream.MessageWriter()
-
-    def framing(self) -> Framing:
-        return ServerSentEvents(name_key="type")
 
     def route(self, path: str) -> Route | None:
         if cloud := _CLOUD_PATH.search(path):
@@ -64,8 +46,9 @@ class Anthropic(Provider, frozen=True, kw_only=True, eq=False):
         return PostTransport(client, "anthropic", "/v1/messages") if made_by(client, "anthropic") else None
 
     def make_client(self, base_url: str | None, asynchronous: bool) -> Any:
+        key = self.sdk_client == "Anthropic" and stand_in_key(base_url, "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
         return getattr(import_sdk("anthropic", "anthropic"), "Async" * asynchronous + self.sdk_client)(
-            base_url=base_url
+            **({"api_key": key} if key else {}), base_url=base_url
         )
 
 

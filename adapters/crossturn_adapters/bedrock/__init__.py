@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from crossturn.adapter import Assembler, Framing, Json, Provider, Route, StreamWriter, Support, Transport
+from crossturn.adapter import Framing, Json, Provider, Route, Support, Transport
 from crossturn_adapters._shared import claude
 from crossturn_adapters._shared.sdk import import_sdk, made_by
 from crossturn_adapters.bedrock import reply, request, stream
@@ -25,15 +25,11 @@ class Bedrock(Provider, frozen=True, kw_only=True, eq=False):
     write_request = request.write_request
     read_reply = reply.read_reply
     write_reply = reply.write_reply
+    assembler_class = stream.ConverseAssembler
+    stream_writer_class = stream.ConverseWriter
 
     def write_error(self, status: int, reason: str) -> Json:
         return {"message": reason, "__type": "ValidationException" if status == 400 else "InternalServerException"}
-
-    def assembler(self) -> Assembler:
-        return stream.ConverseAssembler(self)
-
-    def stream_writer(self) -> StreamWriter:
-        return stream.ConverseWriter()
 
     def framing(self) -> Framing:
         return EventFrames()

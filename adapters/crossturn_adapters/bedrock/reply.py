@@ -1,9 +1,10 @@
 """The body of a Converse reply."""
 
+from functools import partial
+
 from crossturn import Message, ProviderError, Usage
-from crossturn.adapter import Json, Provider, Reader, Unknown, count, inner, maybe, need, objects, restore_envelope
-from crossturn_adapters._shared.replies import as_reply, write_stop, write_usage
-from crossturn_adapters._shared.turns import message_of
+from crossturn.adapter import Json, Provider, Reader, count, inner, maybe, need, objects, restore_envelope
+from crossturn_adapters._shared.replies import as_reply, assistant_of, write_stop, write_usage
 from crossturn_adapters.bedrock.blocks import BlockWriter, read_block
 
 
@@ -18,11 +19,8 @@ def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
     raise_if_error(body)
     body.pop("ResponseMetadata", None)  # boto3's addition, which holds the HTTP headers
     blocks = objects(need(need(body, "output", dict), "message", dict), "content", required=True)
-    pieces = [
-        Unknown("toolResult", each) if type(piece := read_block(reader, each)) is Message else piece for each in blocks
-    ]
     message = as_reply(
-        message_of(reader, "assistant", pieces),
+        assistant_of(reader, blocks, partial(read_block, reader)),
         provider,
         id=None,
         model=None,

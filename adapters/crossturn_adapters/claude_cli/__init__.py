@@ -3,7 +3,7 @@
 from collections import Counter
 
 from crossturn import Message, Request, Text, get_provider
-from crossturn.adapter import Assembler, Json, Provider, Reader, hint, mismatch, need, restore
+from crossturn.adapter import Json, Provider, Reader, hint, mismatch, need, restore
 from crossturn_adapters.anthropic.blocks import read_content
 from crossturn_adapters.claude_cli import stream, tree
 from crossturn_adapters.claude_cli.records import read_messages
@@ -16,6 +16,7 @@ class ClaudeCli(Provider, frozen=True, kw_only=True, eq=False):
     format = "claude-cli"
     messages_key = "message"
     bookkeeping = {"uuid": ..., "session_id": ...}
+    assembler_class = stream.RunAssembler
 
     def read_request(self, body: Json, reader: Reader) -> Request:
         if body.get("type") != "user":
@@ -47,9 +48,6 @@ class ClaudeCli(Provider, frozen=True, kw_only=True, eq=False):
             raise mismatch(body, "type", "one of assistant, result")
         anthropic = get_provider("anthropic")
         return anthropic.read_reply(need(body, "message", dict), Reader(anthropic))
-
-    def assembler(self) -> Assembler:
-        return stream.RunAssembler(self)
 
     def read_records(self, records: list[Json], full_history: bool, skipped: list[str]) -> Request | None:
         if not any("type" in record and not record.keys().isdisjoint(_RECORD_KEYS) for record in records):
@@ -86,4 +84,6 @@ def _main_thread(records: list[Json], full_history: bool, skipped: list[str]) ->
     return chosen
 
 
-CLAUDE_CLI = ClaudeCli(name="claude-cli", model_key=None, roles=("user",), declares_tools=False, user_first=True, blank_text="none")
+CLAUDE_CLI = ClaudeCli(
+    name="claude-cli", model_key=None, roles=("user",), declares_tools=False, user_first=True, blank_text="none"
+)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from crossturn import Message
-from crossturn.adapter import Assembler, Batch, Json, Route, StreamWriter, Transport, restore_envelope
+from crossturn.adapter import Batch, Json, Route, Transport, restore_envelope
 from crossturn_adapters._shared import google
 from crossturn_adapters.gemini import reply, request, spelling, stream
 from crossturn_adapters.gemini.host import Host
@@ -31,15 +31,9 @@ class Gemini(Host, frozen=True, kw_only=True, eq=False):
     write_request = request.write_request
     read_reply = reply.read_reply
     write_reply = reply.write_reply
-
-    def write_error(self, status: int, reason: str) -> Json:
-        return google.error_body(status, reason)
-
-    def assembler(self) -> Assembler:
-        return stream.CandidateAssembler(self)
-
-    def stream_writer(self) -> StreamWriter:
-        return stream.CandidateWriter()
+    write_error = google.write_error
+    assembler_class = stream.CandidateAssembler
+    stream_writer_class = stream.CandidateWriter
 
     def route(self, path: str) -> Route | None:
         return Route(found[1], stream=found[2] != "generate") if (found := _PATH.search(path)) else None
@@ -75,8 +69,8 @@ _OPTIONS = frozenset(
 
 GEMINI = Gemini(
     name="gemini",
-    hosts=google.HOSTS,
-    priority=1,
+    **google.RULES,
+    priority=2,
     model_key=None,
     models=(
         (
@@ -85,26 +79,15 @@ GEMINI = Gemini(
         ),
         (r"gemini-(1|2\.0)(?!.*thinking)", {"options": _OPTIONS - {"thinking", "show_thinking"}}),
     ),
-    call_ids=r".{1,128}",
-    tool_names=r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}",
     system="leading",
-    user_first=True,
-    splits_turns=True,
     orders_results=True,
-    prefills=False,
-    blank_text="spaces",
-    rounds_integers=True,
     signature_placeholder="c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I=",  # base64 of skip_thought_signature_validator
-    media=google.media("tool"),
-    trusts_own_media=True,
-    url_schemes=("https://", "http://", "gs://"),
     shares_files_with=("gemini-interactions",),
     server_tools={
         "web_search": {"googleSearch": {}},
         "web_fetch": {"urlContext": {}},
         "code_execution": {"codeExecution": {}},
     },
-    strict_tools=False,
     options=_OPTIONS,
     efforts=("none", "auto", *google.LEVELS),
     budgets=(1, 32_768),
@@ -120,4 +103,4 @@ GEMINI = Gemini(
     },
 )
 
-VERTEX = GEMINI.derive("vertex", hosts=("*aiplatform*.googleapis.com",), priority=0, vertex=True, shares_files_with=())
+VERTEX = GEMINI.derive("vertex", hosts=("*aiplatform*.googleapis.com",), priority=1, vertex=True)

@@ -25,23 +25,16 @@ class CandidateAssembler(Assembler):
         """The text of the last part, while more may be added to it."""
         self._arguments: dict[str, Any] | None = None
         """The last call's arguments by JSON path, while Vertex is streaming them."""
-        self._others: dict[int, CandidateAssembler] = {}
 
     def feed(self, event: Json) -> None:
         if "error" in event:
             raise_if_error(event)
         self._shared |= event
         for candidate in event.get("candidates") or ():
-            assembler = self._other(need(candidate, "index", int)) if candidate.get("index") else self
+            assembler = self.alternative(need(candidate, "index", int)) if candidate.get("index") else self
             assembler._feed_candidate(candidate)
         if "promptFeedback" in event and inner(event, "promptFeedback").get("blockReason"):
             self.done = True
-
-    def _other(self, index: int) -> "CandidateAssembler":
-        if index not in self._others:
-            self._others[index] = CandidateAssembler(self.provider)
-            self._others[index].live = False
-        return self._others[index]
 
     def _feed_candidate(self, candidate: Json) -> None:
         for key, value in candidate.items():
@@ -116,7 +109,9 @@ class CandidateAssembler(Assembler):
         if not self._parts and not self._candidate and "promptFeedback" in shared:
             return shared
         first = self._built_candidate() | {"index": 0}
-        return shared | {"candidates": [first, *(each._built_candidate() for _, each in sorted(self._others.items()))]}
+        return shared | {
+            "candidates": [first, *(each._built_candidate() for _, each in sorted(self.alternatives.items()))]
+        }
 
     def reply_of(self, parts: list[Json]) -> Json:
         return {"candidates": [{"content": {"parts": parts}}]}

@@ -3,17 +3,7 @@
 from typing import Any
 
 from crossturn import Message
-from crossturn.adapter import (
-    Assembler,
-    Framing,
-    Json,
-    Provider,
-    Route,
-    ServerSentEvents,
-    StreamWriter,
-    Transport,
-    restore_envelope,
-)
+from crossturn.adapter import Json, Provider, Route, Transport, restore_envelope
 from crossturn_adapters._shared import google
 from crossturn_adapters.gemini_interactions import reply, request, stream
 from crossturn_adapters.gemini_interactions.transport import InteractionsTransport
@@ -30,18 +20,10 @@ class GeminiInteractions(Provider, frozen=True, kw_only=True, eq=False):
     write_request = request.write_request
     read_reply = reply.read_reply
     write_reply = reply.write_reply
-
-    def write_error(self, status: int, reason: str) -> Json:
-        return google.error_body(status, reason)
-
-    def assembler(self) -> Assembler:
-        return stream.InteractionAssembler(self)
-
-    def stream_writer(self) -> StreamWriter:
-        return stream.InteractionWriter()
-
-    def framing(self) -> Framing:
-        return ServerSentEvents(name_key="event_type")
+    write_error = google.write_error
+    assembler_class = stream.InteractionAssembler
+    stream_writer_class = stream.InteractionWriter
+    event_name_key = "event_type"
 
     def route(self, path: str) -> Route | None:
         return Route() if path.endswith("/interactions") else None
@@ -62,27 +44,15 @@ class GeminiInteractions(Provider, frozen=True, kw_only=True, eq=False):
 
 GEMINI_INTERACTIONS = GeminiInteractions(
     name="gemini-interactions",
-    hosts=google.HOSTS,
-    priority=-1,
-    call_ids=r".{1,128}",
-    tool_names=r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}",
+    **google.RULES,
     system="own",
-    user_first=True,
-    splits_turns=True,
-    prefills=False,
-    blank_text="spaces",
-    rounds_integers=True,
     replies_cite=True,
-    media=google.media("tool"),
-    trusts_own_media=True,
-    url_schemes=("https://", "http://", "gs://"),
     shares_files_with=("gemini",),
     server_tools={
         "web_search": {"type": "google_search"},
         "web_fetch": {"type": "url_context"},
         "code_execution": {"type": "code_execution"},
     },
-    strict_tools=False,
     options=frozenset(
         [
             "max_tokens",

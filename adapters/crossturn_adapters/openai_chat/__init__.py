@@ -5,22 +5,10 @@ import re
 from typing import Any
 
 from crossturn import InputError, Request
-from crossturn.adapter import (
-    Assembler,
-    Batch,
-    Framing,
-    HomeRules,
-    Json,
-    Report,
-    Route,
-    ServerSentEvents,
-    StreamWriter,
-    Support,
-    Transport,
-)
+from crossturn.adapter import Batch, HomeRules, Report, Route, Support, Transport
 from crossturn_adapters._shared import openai
-from crossturn_adapters._shared.sdk import PostTransport, import_sdk, made_by
-from crossturn_adapters.openai_chat import dialect, reply, request, stream
+from crossturn_adapters._shared.sdk import PostTransport, made_by, stand_in_key
+from crossturn_adapters.openai_chat import assembler, dialect, reply, request, stream_writer
 
 
 class OpenAIChat(dialect.Dialect, frozen=True, kw_only=True, eq=False):
@@ -39,21 +27,13 @@ class OpenAIChat(dialect.Dialect, frozen=True, kw_only=True, eq=False):
     write_request = request.write_request
     read_reply = reply.read_reply
     write_reply = reply.write_reply
-
-    def write_error(self, status: int, reason: str) -> Json:
-        return openai.error_body(status, reason)
+    write_error = openai.write_error
+    assembler_class = assembler.ChunkAssembler
+    stream_writer_class = stream_writer.ChunkWriter
+    last_event = "[DONE]"
 
     def home_rules(self, request: Request, report: Report) -> HomeRules:
         return dialect.RefusedKeys(request, report, self.refused_keys)
-
-    def assembler(self) -> Assembler:
-        return stream.ChunkAssembler(self)
-
-    def stream_writer(self) -> StreamWriter:
-        return stream.ChunkWriter()
-
-    def framing(self) -> Framing:
-        return ServerSentEvents(sentinel="[DONE]")
 
     def route(self, path: str) -> Route | None:
         deployment = re.search(r"/deployments/([^/]+)/", path)
@@ -70,10 +50,10 @@ class OpenAIChat(dialect.Dialect, frozen=True, kw_only=True, eq=False):
         if not url and self.key_variable != "OPENAI_API_KEY":
             raise InputError(f"{self.name} has no address of its own; give a base URL or a client")
         # Left to itself, the SDK would send OpenAI's key to whichever server this is.
-        if self.key_variable and not os.environ.get(self.key_variable):
-            raise InputError(f"{self.name} needs its API key in {self.key_variable}")
-        key = os.environ[self.key_variable] if self.key_variable else os.environ.get("CROSSTURN_API_KEY", "unused")
-        return getattr(import_sdk("openai", "openai"), "Async" * asynchronous + "OpenAI")(base_url=url, api_key=key)
+        variable = self.key_variable or "CROSSTURN_API_KEY"
+        if not (key := os.environ.get(variable) or stand_in_key(base_url if self.key_variable else url)):
+            raise InputError(f"{self.name} needs its API key in {variable}")
+        return openai.make_client(url, key, asynchronous)
 
 
 _IMAGES = Support(openai.IMAGE_TYPES, ("data", "url"))

@@ -28,12 +28,10 @@ AZURE = OPENAI_CHAT.derive(
     priority=2,
     model_key=None,
     key_variable="AZURE_OPENAI_API_KEY",
-    shares_files_with=(),
 )
 
 OPENAI_COMPATIBLE = OPENAI_CHAT.derive(
     "openai-compatible",
-    hosts=(),
     priority=3,
     models=(),
     key_variable=None,
@@ -42,7 +40,6 @@ OPENAI_COMPATIBLE = OPENAI_CHAT.derive(
     raw_arguments="own",
     refused_keys=(),
     trusts_own_media=True,
-    shares_files_with=(),
     schemas=frozenset({"object-root"}),
     samples_while_thinking=True,
     narrows_tools=False,

@@ -3,23 +3,11 @@
 from typing import Any
 
 from crossturn import Request
-from crossturn.adapter import (
-    Assembler,
-    Batch,
-    Framing,
-    HomeRules,
-    Json,
-    Provider,
-    Report,
-    Route,
-    ServerSentEvents,
-    StreamWriter,
-    Support,
-    Transport,
-)
+from crossturn.adapter import Batch, HomeRules, Provider, Report, Route, Support, Transport
 from crossturn_adapters._shared import openai
-from crossturn_adapters._shared.sdk import PostTransport, import_sdk, made_by
-from crossturn_adapters.openai_responses import items, reply, request, stream
+from crossturn_adapters._shared.sdk import PostTransport, made_by, stand_in_key
+from crossturn_adapters.openai_responses import reply, request, stream
+from crossturn_adapters.openai_responses.home_rules import ItemRules
 
 
 class OpenAIResponses(Provider, frozen=True, kw_only=True, eq=False):
@@ -35,21 +23,13 @@ class OpenAIResponses(Provider, frozen=True, kw_only=True, eq=False):
     write_request = request.write_request
     read_reply = reply.read_reply
     write_reply = reply.write_reply
-
-    def write_error(self, status: int, reason: str) -> Json:
-        return openai.error_body(status, reason)
+    write_error = openai.write_error
+    assembler_class = stream.ResponseAssembler
+    stream_writer_class = stream.ResponseWriter
+    event_name_key = "type"
 
     def home_rules(self, request: Request, report: Report) -> HomeRules:
-        return items.ItemRules(request, report)
-
-    def assembler(self) -> Assembler:
-        return stream.ResponseAssembler(self)
-
-    def stream_writer(self) -> StreamWriter:
-        return stream.ResponseWriter()
-
-    def framing(self) -> Framing:
-        return ServerSentEvents(name_key="type")
+        return ItemRules(request, report)
 
     def route(self, path: str) -> Route | None:
         return Route() if path.endswith("/responses") else None
@@ -58,7 +38,7 @@ class OpenAIResponses(Provider, frozen=True, kw_only=True, eq=False):
         return PostTransport(client, "openai", "/responses") if made_by(client, "openai") else None
 
     def make_client(self, base_url: str | None, asynchronous: bool) -> Any:
-        return getattr(import_sdk("openai", "openai"), "Async" * asynchronous + "OpenAI")(base_url=base_url)
+        return openai.make_client(base_url, stand_in_key(base_url, "OPENAI_API_KEY"), asynchronous)
 
 
 _IMAGES = Support(openai.IMAGE_TYPES, ("data", "url", "file_id"), ("user", "tool"))

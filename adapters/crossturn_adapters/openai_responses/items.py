@@ -6,15 +6,11 @@ from typing import Any, cast
 
 from msgspec import UNSET
 
-from crossturn import Content, Image, Message, Request, Text, Thinking, ToolCall
+from crossturn import Content, Image, Message, Text, Thinking, ToolCall
 from crossturn.adapter import (
-    Held,
-    HomeRules,
     Json,
     Piece,
     Reader,
-    Report,
-    Residue,
     Unknown,
     hint,
     leftover,
@@ -23,9 +19,7 @@ from crossturn.adapter import (
     need,
     objects,
     restore,
-    rules,
     unfold,
-    without,
 )
 from crossturn_adapters._shared.items import aside
 from crossturn_adapters.openai_responses import client_tools, server_tools
@@ -200,42 +194,3 @@ class ItemWriter:
             }
         self._last = wire
         return wire
-
-
-class ItemRules(HomeRules):
-    """What a reply's items need in order to be accepted as input."""
-
-    def __init__(self, request: Request, report: Report) -> None:
-        super().__init__(request, report)
-        self._stored = leftover(request, "store") is not False
-        self._reasoning: set[object] = set()
-
-    def mend(self, value: Held, message: Message | None) -> Held | None:
-        if message is None or value is message:
-            return value
-        if isinstance(value, Thinking):
-            if (item_id := leftover(value, "id")) is not UNSET:
-                is_last = all(type(each) is Thinking for each in message.content[self.report.block :])
-                lone = is_last and not (message.residue and message.residue.unknown)
-                if lone or not (value.signature or self._stored or hint(value, "key") == "content"):
-                    self.report.add(rules.LONE_THINKING)
-                    return None
-                self._reasoning.add(item_id)
-            return self._without(value, "status") if leftover(value, "status") is None else value
-        if (after := hint(value, "after")) and after not in self._reasoning:
-            return cast(Held, _without_id(value))
-        for key in ("parsed", "parsed_arguments"):
-            value = self._without(value, key) if leftover(value, key) is not UNSET else value
-        return value
-
-    def _without(self, value: Held, key: str) -> Held:
-        self.report.add(rules.REFUSED_FIELD, key)
-        return without(value, key)
-
-
-def _without_id(block: Any) -> Any:
-    """The API refuses an item's id once the reasoning before it is gone, and takes the item as new without it."""
-    if type(block) is not Text:
-        return without(block, "id")
-    phase = tuple(edit for edit in block.residue.spelling if edit.path == ("phase",)) if block.residue else ()
-    return Text(block.text, residue=block.residue and Residue(block.residue.issuer, spelling=phase))

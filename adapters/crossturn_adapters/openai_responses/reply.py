@@ -3,17 +3,17 @@
 from msgspec.structs import replace
 
 from crossturn import Message, Text, Usage
-from crossturn.adapter import Json, Provider, Reader, Unknown, digest, hint, inner, maybe, objects, restore_envelope
+from crossturn.adapter import Json, Provider, Reader, digest, hint, inner, maybe, objects, restore_envelope
 from crossturn_adapters._shared import openai
 from crossturn_adapters._shared.replies import (
     as_reply,
+    assistant_of,
     provider_error,
     raise_if_error,
     reply_id,
     write_stop,
     write_usage,
 )
-from crossturn_adapters._shared.turns import message_of
 from crossturn_adapters.openai_responses.items import ItemReader, ItemWriter
 
 # A reply repeats these from its request. Keeping them would store the tool list again with every turn.
@@ -32,9 +32,8 @@ def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
             objects(item, "content") if item.get("type") == "message" and type(item.get("content")) is list else ()
         ):
             part.pop("parsed", None)
-    pieces = [Unknown(str(item.get("type")), item) if type(piece := read(item)) is Message else piece for item in items]
     message = as_reply(
-        message_of(reader, "assistant", pieces),
+        assistant_of(reader, items, read),
         provider,
         id=maybe(body, "id", str),
         model=maybe(body, "model", str),

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from crossturn._errors import InputError
+from crossturn._errors import InputError, ProviderError
 from crossturn._files import captures, cassettes, storage
 from crossturn._files.detect import Found, detect_reply, detect_request, detect_stream
 from crossturn._files.lines import Line, Source, open_lines, whole_text
 from crossturn._files.recordings import conversations
-from crossturn._json import Json, is_whole, parse, parse_object
+from crossturn._json import Json, detach, is_whole, parse, parse_object
 from crossturn._model.request import Request
 from crossturn._streams.framing import ServerSentEvents
 from crossturn._wire.provider import Provider
@@ -103,6 +103,8 @@ def _read_document(document: Any, given: Provider | None, full_history: bool) ->
     records = document if isinstance(document, list) else [document]
     if all(isinstance(each, dict) for each in records) and (found := _read_records(records, full_history, [])):
         return [found]
+    if isinstance(document, list) and document and isinstance(document[0], dict) and _is_conversation(document[0]):
+        return [read_body(each, given) for each in document]
     return [read_body(document, given)]
 
 
@@ -142,7 +144,13 @@ def _is_conversation(record: Json) -> bool:
     """Whether a line stands for a whole conversation, and is not one message, record or event of a single one."""
     if storage.VERSION_KEY in record or _unwrapped(record):
         return True
-    return any(each.messages_key in record for each in formats()) and "type" not in record
+    if "type" not in record and any(each.messages_key in record for each in formats()):
+        return True
+    try:
+        reply = detect_reply(detach(record), None)
+    except ProviderError:
+        return False
+    return bool(reply and reply.request.messages[0].stop_reason) and not _read_records([record], False, [])
 
 
 def _unwrapped(line: Json) -> tuple[Any, list[Json]] | None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from crossturn._json import is_whole
@@ -12,6 +13,15 @@ from crossturn._model.request import ServerTool, Tool
 from crossturn._prepare import rules, wording
 from crossturn._wire.profile import Profile
 from crossturn._wire.report import Report
+
+
+class Call(Struct, order=True, gc=False):
+    """A call as it is sent, and where the caller has it."""
+
+    message: int
+    block: int
+    id: str
+    name: str
 
 
 class Names:

@@ -45,7 +45,7 @@ def prepare_tools(content: ContentPass, names: Names) -> tuple[Tool | ServerTool
 def _function(tool: Tool, content: ContentPass, names: Names) -> Tool:
     profile, report, schema, strict = content.profile, content.report, tool.parameters, tool.strict
     if schema is not None and "object-root" in profile.schemas and schemas.has_branching_root(schema):
-        if content.request.provider != profile.name or "$ref" not in schema:
+        if content.request.provider != profile.name or ("plain-root" in profile.schemas and "$ref" not in schema):
             report.add(rules.SCHEMA_ROOT, tool.name)
             schema = schemas.fold_root(schema)
     if content.request.provider != profile.name:

@@ -3,28 +3,20 @@
 from collections.abc import Iterable
 from typing import get_args
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from crossturn._errors import InputError, unknown_name
 from crossturn._json import sendable
-from crossturn._model.blocks import Content, Reminder, Text, Thinking, ToolCall
+from crossturn._model.blocks import Content, Reminder, Text, ToolCall
 from crossturn._model.message import Message, Role
 from crossturn._prepare import rules, wording
 from crossturn._prepare.content import ContentPass
-from crossturn._prepare.names import Names
+from crossturn._prepare.names import Call, Names
+from crossturn._prepare.proofs import Proofs
+from crossturn._prepare.server_calls import ServerCalls
 from crossturn._wire.edits import hint
 from crossturn._wire.folding import joined
 from crossturn._wire.report import Rule
-
-
-class _Call(Struct, order=True, gc=False):
-    """A call as it is sent, and where the caller has it."""
-
-    message: int
-    block: int
-    id: str
-    name: str
 
 
 class Turns:
@@ -38,13 +30,14 @@ class Turns:
         self.role = "system"
         """The role of the last turn, leaving aside system messages."""
         self.turn = 0
-        self.awaited: dict[str, list[_Call]] = {}
-        self.answered: list[_Call] = []
+        self.awaited: dict[str, list[Call]] = {}
+        self.answered: list[Call] = []
         self.held: list[tuple[int | None, Message]] = []
         """Messages that wait for a run of results to end."""
-        self.server_calls: dict[str, tuple[int, _Call]] = {}
-        self.abandoned: set[str] = set()
-        self.unproven: list[tuple[int, _Call]] = []
+        self._merged: Message | None = None
+        self._blocks: list[Content] = []
+        self.server_calls = ServerCalls(self.sent, self.profile.name, self.report)
+        self.proofs = Proofs(self.sent, self.profile, self.report)
 
     def fold(self, messages: Iterable[Message]) -> list[Message]:
         report, carried, roles = self.report, self.content.carried, self.profile.roles
@@ -95,8 +88,8 @@ class Turns:
             if message.injected or {type(block) for block in message.content} == {Reminder}:
                 return self._hold(self.content.lower(message))
             self._stub_results()
-        if self.server_calls and not hint(message, "joined"):
-            self._abandon_server_calls()
+        if self.server_calls.open and not hint(message, "joined"):
+            self.server_calls.abandon()
         self._append(self.content.lower(message))
 
     def _assistant(self, message: Message) -> None:
@@ -116,7 +109,7 @@ class Turns:
             self.report.block = position
             named = self.names.call(block, self.turn, own)
             self.report.block = None
-            call = _Call(self.report.message or 0, position, named.id, named.name)
+            call = Call(self.report.message or 0, position, named.id, named.name)
             self.awaited.setdefault(block.id, []).append(call)
             if named is not block:
                 blocks = blocks or list(message.content)
@@ -125,7 +118,7 @@ class Turns:
         if blocks:
             message = replace(message, content=tuple(blocks))
         if served and profile.pairs_server_calls:
-            message = self._pair_server_calls(message)
+            message = self.server_calls.pair(message, self.on_server)
         message = self.content.lower(message)
         if self.role == "system" and profile.user_first and not self.on_server and (first or not own):
             self._bridge("user")
@@ -134,11 +127,7 @@ class Turns:
         else:
             self._append(message)
         if profile.thinking_placeholder is not None or (first and profile.signature_placeholder):
-            # A provider checks only the current turn, so what it has accepted without proof stays as it is.
-            if not (own and message.model is None and message.stop_reason is None):
-                self._prove(len(self.sent) - 1, self.report.message, first)
-            elif first:
-                self.unproven.append((len(self.sent) - 1, first))
+            self.proofs.note(message, own, first)
 
     def _result(self, message: Message) -> None:
         calls = self.awaited.get(message.tool_call_id)  # type: ignore[arg-type]
@@ -157,7 +146,7 @@ class Turns:
         message = self.content.lower(message)
         self._answer(call, self._flagged(message) if message.is_error else message)
 
-    def _answer(self, call: _Call, result: Message) -> None:
+    def _answer(self, call: Call, result: Message) -> None:
         self.sent.append(result)
         self.role = "tool"
         if self.awaited:
@@ -223,65 +212,24 @@ class Turns:
         elif role == "user":
             if self.role == "tool" and self.profile.bridges_results:
                 self._bridge("assistant")
-            if self.unproven and not hint(message, "joined"):
-                self.unproven.clear()
+            if self.proofs.owed and not hint(message, "joined"):
+                self.proofs.owed.clear()
         self.sent.append(message)
         self.role = role
 
     def _merge(self, message: Message) -> None:
         self.report.add(rules.MERGED_TURN)
-        self.sent[-1] = joined(self.sent[-1], message)
+        if self.sent[-1] is not self._merged or message.residue is not None:
+            both = joined(self.sent[-1], message)
+            self._blocks = list(both.content)  # a list, so that a long run of turns is not copied again for each
+            self._merged = self.sent[-1] = replace(both, content=self._blocks)
+        else:
+            self._blocks += message.content
 
     def _bridge(self, role: str) -> None:
         self.report.add(rules.BRIDGE_TURN)
         self.sent.append(Message(role, (Text(wording.BRIDGE[role]),)))  # type: ignore[arg-type]
         self.role = role
-
-    def _prove(self, index: int, origin: int | None, first: _Call | None) -> None:
-        """Give a turn the placeholder that stands in for reasoning that the target did not do."""
-        profile, blocks = self.profile, list(self.sent[index].content)
-        if profile.thinking_placeholder is not None and Thinking not in map(type, blocks):
-            self.report.add_at(origin, None, rules.PLACEHOLDER_THINKING)
-            blocks.insert(0, Thinking(profile.thinking_placeholder, issuer=profile.name))
-        if first and profile.signature_placeholder:
-            for position, block in enumerate(blocks):
-                if type(block) is ToolCall and not block.server:
-                    if block.signature is None:
-                        self.report.add_at(origin, first.block, rules.PLACEHOLDER_SIGNATURE)
-                        blocks[position] = replace(block, signature=profile.signature_placeholder)
-                    break
-        self.sent[index] = replace(self.sent[index], content=tuple(blocks))
-
-    def _pair_server_calls(self, message: Message) -> Message:
-        blocks = list(message.content)
-        for position, block in enumerate(blocks):
-            if type(block) is ToolCall and block.server and block.issuer == self.profile.name:
-                if block.output is None:
-                    call = _Call(self.report.message or 0, position, block.id, block.name)
-                    self.server_calls[block.id] = len(self.sent), call
-                elif hint(block, "result_only") and not self.server_calls.pop(block.id, None) and not self.on_server:
-                    if message.stop_reason and block.id not in self.abandoned:  # a reply returns to its issuer whole
-                        self.report.add_at(self.report.message, position, rules.ORPHAN_SERVER_RESULT)
-                        continue
-                    self.report.add_at(self.report.message, position, rules.UNPAIRED_SERVER_CALL)
-                    blocks[position] = Text(wording.described_call(block))
-        return replace(message, content=tuple(blocks))
-
-    def _abandon_server_calls(self) -> None:
-        """A user has spoken, so the server calls that are still open will never get their results."""
-        for _, call in self.server_calls.values():
-            self.report.add_at(call.message, call.block, rules.UNPAIRED_SERVER_CALL)
-        # A turn may have been merged into the one before it since it was noted.
-        for index in range(max(0, min(index for index, _ in self.server_calls.values()) - 1), len(self.sent)):
-            blocks = tuple(
-                Text(wording.described_call(block))
-                if type(block) is ToolCall and block.server and block.output is None and block.id in self.server_calls
-                else block
-                for block in self.sent[index].content
-            )
-            self.sent[index] = replace(self.sent[index], content=blocks)
-        self.abandoned.update(self.server_calls)
-        self.server_calls.clear()
 
     def _end(self) -> None:
         if self.held:  # something did follow the calls
@@ -290,9 +238,8 @@ class Turns:
             self._release()
         if self.role == "system" and not self.on_server and (self.profile.user_first or not self._is_home()):
             self._bridge("user")
-        if self.unproven and self.content.request.model:
-            for index, call in self.unproven:
-                self._prove(index, call.message, call)
+        if self.content.request.model:
+            self.proofs.settle()
         if self.awaited:
             for call in sorted(call for calls in self.awaited.values() for call in calls):
                 self.report.add_at(call.message, call.block, rules.PENDING_CALL, ascii(call.id))
@@ -300,7 +247,7 @@ class Turns:
             self.report.add(self._trailing_rule(self.sent[-1]))
 
     def _trailing_rule(self, last: Message) -> Rule:
-        if self.server_calls or last.stop_reason in ("pause_turn", "continuation") or hint(last, "prefill"):
+        if self.server_calls.open or last.stop_reason in ("pause_turn", "continuation") or hint(last, "prefill"):
             return rules.TRAILING_TURN
         if not self.profile.prefills:
             return rules.PREFILL

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from crossturn._errors import InputError
 from crossturn._json import Json, detach
@@ -31,6 +31,8 @@ class Assembler:
         self.live = True
         """Someone is listening for neutral events."""
         self.events: list[Event] = []
+        self.alternatives: dict[int, Self] = {}
+        """An assembler for each further answer, where several were asked for."""
         self._count = 0
         self._open: dict[Hashable, tuple[int, type[Delta] | None]] = {}
         self._grown: set[Hashable] = set()
@@ -60,6 +62,12 @@ class Assembler:
         """End the parts that had no closing event."""
         for key in list(self._open):
             self.end(key, self.part(key))
+
+    def alternative(self, index: int) -> Self:
+        if index not in self.alternatives:
+            self.alternatives[index] = type(self)(self.provider)
+            self.alternatives[index].live = False
+        return self.alternatives[index]
 
     def start(self, key: Hashable, part: Json) -> None:
         if self.live and (blocks := self._blocks([part])) and not _is_result(blocks[0]):

@@ -59,8 +59,15 @@ class EncodedStream:
         self.media_type = self._framing.media_type
         self.events = self._whole(self._reply(source)) if isinstance(source, Message) else self._live(source)
         """The same stream as event dicts. Read either these or the bytes."""
+        self._frames = self._framed()
 
     def __iter__(self) -> Iterator[bytes]:
+        return self
+
+    def __next__(self) -> bytes:
+        return next(self._frames)
+
+    def _framed(self) -> Iterator[bytes]:
         yield from map(self._framing.frame, self.events)
         if closing := self._framing.closing():
             yield closing

@@ -47,31 +47,39 @@ def _value_differences(theirs: Any, ours: Any, aliases: dict[str, str], path: Pa
 
 
 def apply(wire: Json, edits: Iterable[Edit]) -> Json:
+    """`wire` with the edits that still fit. What they touch is copied, once: it may be a neutral value's own."""
+    copies: dict[int, Any] = {}
     for edit in edits:
-        wire = _applied(wire, edit.path, edit)
+        if (changed := _applied(wire, edit.path, edit, copies)) is not None:
+            wire = changed
     return wire
 
 
-def _applied(node: Any, path: Path, edit: Edit) -> Any:
-    """`node` with the edit made in a copy, or `node` itself where the edit no longer fits."""
-    key = path[0]
+def _applied(node: Any, path: Path, edit: Edit, copies: dict[int, Any]) -> Any:
+    """`node` with the edit made, or `None` where the edit no longer fits."""
+    key, value = path[0], edit.theirs
     if isinstance(key, int):
-        return [_applied(node[0], path[1:], edit)] if type(node) is list and len(node) == 1 else node
+        changed = _applied(node[0], path[1:], edit, copies) if type(node) is list and len(node) == 1 else None
+        return None if changed is None else [changed]
     if type(node) is not dict:
-        return node
+        return None
+    ours = node.get(key, UNSET)
     if len(path) > 1:
-        child = node.get(key, {})
-        changed = _applied(child, path[1:], edit)
-        return node if changed is child else {**node, key: changed}
-    if edit.renamed is not None:
-        return {edit.renamed if name == key else name: value for name, value in node.items()} if key in node else node
-    if edit.ours is UNSET and type(ours := node.get(key)) is type(edit.theirs) is dict and "type" not in ours:
-        return {**node, key: edit.theirs | ours}  # a group of settings, to which a neutral field has since been added
-    if node.get(key, UNSET) != edit.ours or (edit.within is not None and node.get("type") != edit.within):
-        return node
-    if edit.theirs is UNSET:
-        return {name: value for name, value in node.items() if name != key}
-    return {**node, key: edit.theirs}
+        if (value := _applied({} if ours is UNSET else ours, path[1:], edit, copies)) is None:
+            return None
+    elif edit.renamed is not None:
+        return None if ours is UNSET else {edit.renamed if name == key else name: each for name, each in node.items()}
+    elif edit.ours is UNSET and type(ours) is type(value) is dict and "type" not in ours:
+        value = value | ours  # a group of settings, to which a neutral field has since been added
+    elif ours != edit.ours or (edit.within is not None and node.get("type") != edit.within):
+        return None
+    if id(node) not in copies:
+        node = dict(node)
+        copies[id(node)] = node
+    node[key] = value
+    if value is UNSET:
+        del node[key]
+    return node
 
 
 def restore(wire: Json, residue: Residue | None) -> Json:

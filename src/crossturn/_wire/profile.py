@@ -105,8 +105,10 @@ class Profile(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     """A request can carry tool definitions."""
     server_tools: dict[str, Json] = {}
     """The wire definition of each ServerTool that it offers."""
-    schemas: frozenset[Literal["object-root", "array-items", "closed", "strict-subset", "typed"]] = frozenset()
-    """What it demands of a JSON Schema."""
+    schemas: frozenset[Literal["object-root", "plain-root", "array-items", "closed", "strict-subset", "typed"]] = (
+        frozenset()
+    )
+    """What it demands of a JSON Schema. Only `plain-root`, no combinator at the top, is held against its own."""
     mixes_tools: bool = True
     """Server tools and functions may be in one request."""
     strict_tools: bool = True

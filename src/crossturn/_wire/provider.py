@@ -10,11 +10,11 @@ from crossturn._errors import InputError
 from crossturn._json import Json
 from crossturn._model.message import Message
 from crossturn._model.request import Request
+from crossturn._streams.framing import Framing, ServerSentEvents
 from crossturn._wire.profile import Profile
 
 if TYPE_CHECKING:
     from crossturn._streams.assembler import Assembler
-    from crossturn._streams.framing import Framing
     from crossturn._streams.writer import StreamWriter
     from crossturn._wire.reader import Reader
 
@@ -93,16 +93,25 @@ class Provider(Profile, frozen=True, kw_only=True, eq=False):
 
     # Streams
 
+    assembler_class: ClassVar[type[Assembler] | None] = None
+    stream_writer_class: ClassVar[type[StreamWriter] | None] = None
+    event_name_key: ClassVar[str | None] = None
+    """The key of an event that its SSE `event:` line repeats."""
+    last_event: ClassVar[str | None] = None
+    """The text that closes a stream, such as `[DONE]`."""
+
     def assembler(self) -> Assembler:
-        raise self._lacks("read streams")
+        if self.assembler_class is None:
+            raise self._lacks("read streams")
+        return self.assembler_class(self)
 
     def stream_writer(self) -> StreamWriter:
-        raise self._lacks("write streams")
+        if self.stream_writer_class is None:
+            raise self._lacks("write streams")
+        return self.stream_writer_class()
 
     def framing(self) -> Framing:
-        from crossturn._streams.framing import ServerSentEvents
-
-        return ServerSentEvents()
+        return ServerSentEvents(self.event_name_key, self.last_event)
 
     # Recordings and the testing kit
 
@@ -130,6 +139,11 @@ class Provider(Profile, frozen=True, kw_only=True, eq=False):
         """The request that resumes an unfinished reply, where appending the reply to the history does not."""
         return None
 
+    def derive(self, name: str | None = None, **rules: Any) -> Self:
+        """This provider with some rules changed. A new name is a new issuer, with no hosts or files of this one's."""
+        apart = {"hosts": (), "priority": -1, "shares_files_with": ()} if name not in (None, self.name) else {}
+        return super().derive(name, **(apart | rules))
+
     def lives_at(self, host: str) -> bool:
         return any(fnmatchcase(host, pattern) for pattern in self.hosts)
 
@@ -137,7 +151,7 @@ class Provider(Profile, frozen=True, kw_only=True, eq=False):
         """This provider as served by `host`. Another host is another issuer, and shares no files."""
         if not host or self.lives_at(host):
             return self
-        return self.derive(f"{self.name.partition('@')[0]}@{host}", hosts=(host,), shares_files_with=())
+        return self.derive(f"{self.name.partition('@')[0]}@{host}", hosts=(host,))
 
     def _lacks(self, ability: str) -> InputError:
         return InputError(f"the provider {self.name!r} cannot {ability}")

@@ -126,6 +126,14 @@ def test_many_conversations_are_read_lazily_and_a_bad_line_is_named():
         ct.load(file(*lines))
 
 
+@pytest.mark.parametrize("provider", FORMATS)
+def test_whole_replies_or_bodies_one_after_another_are_each_a_conversation(provider):
+    replies, bodies = [answer(text, provider) for text in ("One", "Two")], [samples.REQUESTS[provider]] * 2
+    for source in (file(*replies), file(replies)):
+        assert list(map(said, ct.load_all(source))) == [["One"], ["Two"]]
+    assert list(ct.load_all(file(bodies))) == [ct.decode_request(bodies[0], provider)] * 2
+
+
 def vcr(*exchanges):
     interactions = [
         {
