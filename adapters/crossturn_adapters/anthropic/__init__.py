@@ -17,9 +17,15 @@ _CLOUD_PATH = re.compile(
 
 class Anthropic(Provider, frozen=True, kw_only=True, eq=False):
     format = "anthropic"
-    model_names = r"claude"
+    model_names = r"^claude"
     batch = Batch("custom_id", "params", ("result", "message"))
     aliases = {"document_title": "title"}
+    vocabulary = frozenset(
+        "role user assistant model max_tokens temperature top_p stream tools tool_choice type text content "
+        "cache_control thinking system stop_sequences top_k input_schema tool_use tool_result tool_use_id "
+        "server_tool_use source redacted_thinking signature output_config mcp_servers container "
+        "anthropic_version".split()
+    )
     bookkeeping = {"caller": ..., "type": ..., "is_error": False, "strict": False, "anthropic_version": ...}
 
     sdk_client: str = "Anthropic"
@@ -80,22 +86,8 @@ ANTHROPIC = Anthropic(
         "code_execution": {"type": "code_execution_20250825", "name": "code_execution"},
     },
     options=frozenset(
-        [
-            "max_tokens",
-            "temperature",
-            "top_p",
-            "top_k",
-            "stop",
-            "tool_choice",
-            "allowed_tools",
-            "parallel_calls",
-            "thinking",
-            "show_thinking",
-            "response_schema",
-            "strict_schema",
-            "cache",
-            "stream",
-        ]
+        "max_tokens temperature top_p top_k stop tool_choice allowed_tools parallel_calls thinking "
+        "show_thinking response_schema strict_schema cache stream".split()
     ),
     max_temperature=1,
     default_max_tokens=8192,

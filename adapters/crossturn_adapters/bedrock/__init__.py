@@ -19,6 +19,10 @@ _PATH = re.compile(r"/model/(.+)/converse(-stream)?$")
 
 class Bedrock(Provider, frozen=True, kw_only=True, eq=False):
     format = "bedrock"
+    vocabulary = frozenset(
+        "role user assistant system text content modelId inferenceConfig toolConfig toolUse toolResult "
+        "reasoningContent cachePoint additionalModelRequestFields".split()
+    )
     bookkeeping = {"status": "success", "type": "tool_use", "strict": False}
 
     read_request = request.read_request
@@ -50,17 +54,7 @@ def _media(sources: Any, **places: Any) -> tuple[Support, ...]:
 
 _ANYWHERE, _USER = ("user", "tool"), ("user",)
 _OPTIONS = frozenset(
-    [
-        "max_tokens",
-        "temperature",
-        "top_p",
-        "stop",
-        "tool_choice",
-        "allowed_tools",
-        "response_schema",
-        "strict_schema",
-        "cache",
-    ]
+    "max_tokens temperature top_p stop tool_choice allowed_tools response_schema strict_schema cache".split()
 )
 _THINKING = _OPTIONS | {"thinking", "show_thinking"}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from crossturn import Content, Message, Reminder, Text, decode_request, decode_response
+from crossturn import Content, InputError, Message, Reminder, Text, decode_request, decode_response
 from crossturn.adapter import Json, inner, maybe, objects
 
 _OPEN, _CLOSE = "<system-reminder>", "</system-reminder>"
@@ -43,7 +43,14 @@ def read_messages(records: Iterable[Json]) -> list[Message]:
         else:
             slots.append([record])
             replies |= {key: slots[-1]} if key else {}
-    return [message for slot in slots for message in _read(slot)]
+    messages: list[Message] = []
+    for slot in slots:
+        try:
+            messages += _read(slot)
+        except InputError as error:
+            name = slot[0].get("uuid") or reply_id(slot[0])
+            raise InputError(f"{error} (in the message of record {name!s:.40})") from None
+    return messages
 
 
 def _read(records: list[Json]) -> Iterator[Message]:

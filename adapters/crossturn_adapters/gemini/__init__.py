@@ -19,6 +19,7 @@ class Gemini(Host, frozen=True, kw_only=True, eq=False):
     system_key = "systemInstruction"
     batch = Batch("key", "request", ("response",))
     aliases = spelling.ALIASES
+    vocabulary = frozenset("parts role user model text".split())
     bookkeeping = {
         "role": ...,
         "id": ...,
@@ -51,20 +52,8 @@ class Gemini(Host, frozen=True, kw_only=True, eq=False):
 
 
 _OPTIONS = frozenset(
-    [
-        "max_tokens",
-        "temperature",
-        "top_p",
-        "top_k",
-        "seed",
-        "stop",
-        "tool_choice",
-        "allowed_tools",
-        "thinking",
-        "show_thinking",
-        "response_schema",
-        "strict_schema",
-    ]
+    "max_tokens temperature top_p top_k seed stop tool_choice allowed_tools thinking show_thinking "
+    "response_schema strict_schema".split()
 )
 
 GEMINI = Gemini(

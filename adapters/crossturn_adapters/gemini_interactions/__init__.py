@@ -14,6 +14,10 @@ class GeminiInteractions(Provider, frozen=True, kw_only=True, eq=False):
     messages_key = "input"
     system_key = "system_instruction"
     model_names = r"gemini|gemma"
+    vocabulary = frozenset(
+        "content text system_instruction generation_config response_format previous_interaction_id user_input "
+        "model_output thought function_call function_result google_search url_context".split()
+    )
     bookkeeping = {"is_error": False}
 
     read_request = request.read_request
@@ -54,20 +58,8 @@ GEMINI_INTERACTIONS = GeminiInteractions(
         "code_execution": {"type": "code_execution"},
     },
     options=frozenset(
-        [
-            "max_tokens",
-            "temperature",
-            "top_p",
-            "seed",
-            "stop",
-            "tool_choice",
-            "allowed_tools",
-            "thinking",
-            "show_thinking",
-            "response_schema",
-            "strict_schema",
-            "stream",
-        ]
+        "max_tokens temperature top_p seed stop tool_choice allowed_tools thinking show_thinking "
+        "response_schema strict_schema stream".split()
     ),
     efforts=google.LEVELS,
     stop_reasons={

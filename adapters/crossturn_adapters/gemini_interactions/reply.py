@@ -33,7 +33,7 @@ def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
         raise provider_error(next(iter(objects(body, "errors")), "the interaction failed"), body)
     for key in _SDK_FIELDS:
         body.pop(key, None)
-    steps = objects(body, "steps", required=status == "completed")
+    steps = objects(body, "steps", required=status == "completed" or body.get("object") != "interaction")
     message = as_reply(
         assistant_of(reader, steps, partial(read_step, reader)),
         provider,

@@ -21,6 +21,12 @@ class OpenAIChat(dialect.Dialect, frozen=True, kw_only=True, eq=False):
         "reasoning": "reasoning_content",
         "reasoning_content": "reasoning",
     }
+    vocabulary = frozenset(
+        "role user assistant model max_tokens temperature top_p stream tools tool_choice type text content "
+        "cache_control thinking system stop n seed function functions tool tool_calls tool_call_id developer "
+        "refusal image_url input_audio file max_completion_tokens response_format reasoning reasoning_effort "
+        "reasoning_content stream_options parallel_tool_calls web_search_options openrouter:web_search weight".split()
+    )
     bookkeeping = {"index": ..., "stream_options": ..., "n": 1, "detail": "auto", "prefix": False, "strict": False}
 
     read_request = request.read_request
@@ -73,20 +79,8 @@ OPENAI_CHAT = OpenAIChat(
     media=(_IMAGES, Support(tuple(openai.AUDIO_FORMATS), ("data",)), *_FILES),
     shares_files_with=("openai-responses", "openai"),
     options=frozenset(
-        [
-            "max_tokens",
-            "temperature",
-            "top_p",
-            "seed",
-            "stop",
-            "tool_choice",
-            "allowed_tools",
-            "parallel_calls",
-            "thinking",
-            "response_schema",
-            "strict_schema",
-            "stream",
-        ]
+        "max_tokens temperature top_p seed stop tool_choice allowed_tools parallel_calls thinking "
+        "response_schema strict_schema stream".split()
     ),
     max_stops=4,
     refused_keys=("tool_calls",),  # as a leftover, it can only be an empty list

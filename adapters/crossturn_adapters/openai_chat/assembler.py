@@ -138,7 +138,7 @@ class ChunkAssembler(Assembler):
             if value or key == "created"
         }
         shared.pop("obfuscation", None)
-        choices = [each._built_choice(index) for index, each in [(0, self), *sorted(self.alternatives.items())]]
+        choices = [self._built_choice(0), *(each._built_choice(at) for at, each in sorted(self.alternatives.items()))]
         return (
             shared | {"object": "chat.completion", "choices": choices} | ({"usage": self._usage} if self._usage else {})
         )

@@ -17,6 +17,11 @@ class OpenAIResponses(Provider, frozen=True, kw_only=True, eq=False):
     model_names = r"^(?!claude|gemini|gemma)."
     batch = Batch("custom_id", "body", ("response", "body"), (("method", "POST"), ("url", "/v1/responses")))
     aliases = {"filename": "title"}
+    vocabulary = frozenset(
+        "role user assistant content message instructions reasoning text include max_output_tokens "
+        "temperature tool_choice previous_response_id input_text output_text input_image input_file "
+        "function_call function_call_output web_search code_interpreter image_generation strict".split()
+    )
     bookkeeping = dict.fromkeys(("id", "type", "status", "phase", "include", "execution"), ...) | {"detail": "auto"}
 
     read_request = request.read_request
@@ -44,19 +49,8 @@ class OpenAIResponses(Provider, frozen=True, kw_only=True, eq=False):
 _IMAGES = Support(openai.IMAGE_TYPES, ("data", "url", "file_id"), ("user", "tool"))
 _FILES = (Support(("image/*", "audio/*", "video/*"), ()), Support(("*",), ("data", "url", "file_id"), ("user", "tool")))
 _OPTIONS = frozenset(
-    [
-        "max_tokens",
-        "temperature",
-        "top_p",
-        "tool_choice",
-        "allowed_tools",
-        "parallel_calls",
-        "thinking",
-        "show_thinking",
-        "response_schema",
-        "strict_schema",
-        "stream",
-    ]
+    "max_tokens temperature top_p tool_choice allowed_tools parallel_calls thinking show_thinking "
+    "response_schema strict_schema stream".split()
 )
 
 OPENAI_RESPONSES = OpenAIResponses(

@@ -1,4 +1,4 @@
-"""Tells which format a document is in, by letting each adapter try it."""
+"""Tells which format a document is in, by its words and by letting each adapter try it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -36,65 +36,59 @@ def candidates(given: Provider | None) -> Sequence[Provider]:
 
 def detect_request(document: Json | list[Any], given: Provider | None) -> Found | None:
     """The conversation in a request body or a bare list of messages; `None` if it has the look of neither."""
+    is_body = isinstance(document, dict)
+    words = set(_words(document, depth=2))
+    able = [each for each in candidates(given) if not is_body or each.messages_key in document]
+    most = max((len(words & each.vocabulary) for each in able), default=0)
+    model = str(document.get("model") or "") if isinstance(document, dict) else ""
+    # Choosing before decoding keeps a faulty body from being read, badly, as some other format's.
+    likely = [each for each in able if len(words & each.vocabulary) == most]
     readings, errors = [], []
-    for provider in candidates(given):
-        body = document if isinstance(document, dict) else {provider.messages_key: document}
-        if isinstance(body.get(provider.messages_key), list | dict | str):
-            reader = Reader(provider)
-            try:
-                readings.append(Found(read_request(body, reader), provider, body, reader.places))
-            except InputError as error:
-                errors.append(error)
-    said = [each for each in readings if given or any(message.content for message in each.request.messages)]
-    if said or (readings and isinstance(document, dict) and not errors):
-        return _likeliest(said or readings)
-    if errors:  # the adapter that got furthest is the one that the body was meant for
-        raise max(
-            errors,
-            key=lambda error: ([int(n) for n in re.findall(r"\[(\d+)", error.path or "")], len(error.path or "")),
-        )
+    for provider in sorted(likely, key=lambda each: not re.search(each.model_names, model)):
+        body, reader = document if isinstance(document, dict) else {provider.messages_key: document}, Reader(provider)
+        try:
+            readings.append(Found(read_request(body, reader), provider, body, reader.places))
+        except InputError as error:
+            errors.append(error)
+    if not (is_body or given):
+        readings = [each for each in readings if any(message.content for message in each.request.messages)]
+    if readings:
+        return _likeliest(readings, model)
+    if errors and (most or is_body):
+        raise errors[0]
     return None
 
 
-def _likeliest(readings: list[Found]) -> Found:
-    if len(readings) == 1:
+def _words(value: Any, depth: int) -> Iterator[str]:
+    """The keys of a body, its messages, tools and blocks, and their `type` and `role` tags."""
+    for entry in value if isinstance(value, list) else (value,):
+        if isinstance(entry, dict):
+            yield from entry
+            yield from (tag for key in ("type", "role") if type(tag := entry.get(key)) is str)
+            for item in entry.values() if depth else ():
+                if type(item) is list:
+                    yield from _words(item, depth - 1)
+
+
+def _likeliest(readings: list[Found], model: str) -> Found:
+    """The readings come with the one whose format the model is known for first."""
+    if len(readings) == 1 or len({repr(_meaning(each.request)) for each in readings}) == 1:
         return readings[0]
-    doubts = [_doubt(each) for each in readings]
-    close = [(doubt, each) for doubt, each in zip(doubts, readings, strict=True) if doubt <= min(doubts) + 1]
-    if len({repr(_meaning(each.request)) for _, each in close}) > 1:
-        close = [(doubt + len(check_conversation(each.request, _source(each), None)), each) for doubt, each in close]
-        # A model's name is evidence; the habit of the commonest format is not enough where the choice matters.
-        margin = 0 if readings[0].request.model else 0.5
-        best = [each for doubt, each in close if doubt <= min(doubt for doubt, _ in close) + margin]
-        if len(best) > 1:
-            names = " or ".join(_source(each).name for each in best)
-            raise InputError(f"this could be {names}, which read it differently; pass --from (provider= in Python)")
-    return min(close, key=lambda pair: pair[0])[1]
-
-
-def _source(found: Found) -> Provider:
-    assert found.source is not None
-    return found.source
-
-
-def _doubt(found: Found) -> float:
-    """How much of a body an adapter did not understand. A familiar model name only breaks a tie."""
-    request = found.request
-    holders = (
-        request,
-        *request.tools,
-        *request.messages,
-        *(block for each in request.messages for block in each.content),
-    )
-    residues = [residue for each in holders if (residue := getattr(each, "residue", None))]
-    familiar = re.search(_source(found).model_names, request.model or "")
-    return sum(len(each.unmapped) + 2 * len(each.unknown) for each in residues) + (0 if familiar else 0.001)
+    sources = [each.source for each in readings if each.source]
+    doubts = [
+        len(check_conversation(each.request, source, None)) - bool(model and re.search(source.model_names, model))
+        for each, source in zip(readings, sources, strict=True)
+    ]
+    if doubts.count(min(doubts)) > 1:
+        names = " or ".join(sorted(source.name for source in sources))
+        raise InputError(f"this could be {names}, which read it differently; pass --from (provider= in Python)")
+    return readings[doubts.index(min(doubts))]
 
 
 def _meaning(request: Request) -> object:
     return (
         list(map(gist, request.messages)),
-        [tool.name for tool in request.tools if type(tool) is Tool],
+        [tool.name if isinstance(tool, Tool) else tool.type for tool in request.tools],
         request.options,
     )
 

@@ -35,7 +35,7 @@ class ServerToolOutput(Value, frozen=True):
         return f"ServerToolOutput(content={self.content!r}, is_error={self.is_error})"
 
 
-class _Sealed(Value, frozen=True, tag_field="type"):
+class _Sealed(Value, frozen=True, gc=False, tag_field="type"):
     def __init_subclass__(cls) -> None:
         if cls.__module__ != __name__:
             raise TypeError(f"Content is sealed: {cls.__name__} cannot be a seventh kind of block")

@@ -63,6 +63,8 @@ class Provider(Profile, frozen=True, kw_only=True, eq=False):
     messages_key: ClassVar[str] = "messages"
     """With `system_key`, where a body holds its conversation, for the paths in changes and problems."""
     system_key: ClassVar[str] = "system"
+    vocabulary: ClassVar[frozenset[str]] = frozenset()
+    """The usual keys and tags of a request, by which detection tells apart formats with the same `messages_key`."""
     model_names: ClassVar[str] = r"(?!)"
     """A pattern for the models that usually come in this format, which settles a tie in detection."""
     batch: ClassVar[Batch | None] = None

@@ -96,6 +96,22 @@ def test_a_file_that_cannot_be_read_says_why(content, cause):
         ct.load(io.BytesIO(content))
 
 
+@pytest.mark.parametrize(
+    ("provider", "key"),
+    [("anthropic", "max_tokens"), ("openai-chat", "max_tokens"), ("openai-responses", "temperature")],
+)
+def test_a_faulty_body_is_not_passed_off_as_another_formats(provider, key):
+    with pytest.raises(ct.InputError, match=rf"\$\.{key}: expected"):
+        ct.load(file(samples.REQUESTS[provider] | {key: "many"}))
+    plain = {"system": "Hi", "top_k": "many", "stop_sequences": ["a"], "messages": [HI]}
+    with pytest.raises(ct.InputError, match="top_k"):
+        ct.load(file(plain))
+
+
+def test_an_unfinished_reply_is_read_in_its_own_format():
+    assert ct.load(file(samples.RESPONSES_REPLY | {"status": "incomplete"})).messages[0].text == samples.ANSWER
+
+
 def test_a_cut_stream_and_an_error_body_are_not_conversations():
     with pytest.raises(ct.IncompleteStream):
         ct.load(io.BytesIO(sse(*list(ct.encode_stream(ct.assistant("Hello"), "anthropic").events)[:-1])))
