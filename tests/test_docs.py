@@ -1,0 +1,113 @@
+"""The manual's examples run, and its tables say what the code does."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+import crossturn as ct
+from crossturn import content, testing
+from crossturn._cli import providers
+from crossturn._cli.main import main
+from crossturn._prepare import rules
+from crossturn._wire import registry
+from crossturn._wire.report import Rule
+from crossturn.testing import FakeProvider
+from tests.support import KEY, ROOT
+
+PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def examples(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+
+
+def any_model(request):
+    if any(isinstance(tool, ct.Tool) for tool in request.tools) and request.messages[-1].role == "user":
+        return ct.assistant(ct.ToolCall("call_1", "weather", {"city": "Oslo"}))
+    return "It is raining."
+
+
+@pytest.fixture
+def clone(pytester, monkeypatch):
+    """A folder with the files that the examples name, and dummy keys."""
+    for folder in ("cassettes", "tests/data"):
+        shutil.copytree(ROOT / folder, pytester.path / folder)
+    for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    monkeypatch.setattr(registry, "_loaded", dict(registry._loaded))  # an example registers a profile
+    yield pytester
+    registry.formats.cache_clear()
+
+
+@pytest.mark.parametrize(
+    "page", [each for each in PAGES if examples(each, "python") and each not in ("testing.md", "adapters.md")]
+)
+def test_python_examples(page, clone):
+    with FakeProvider(*[any_model] * 50):
+        exec(compile("\n".join(examples(page, "python")), page, "exec"), {})
+
+
+@pytest.mark.parametrize("page", [each for each in PAGES if examples(each, "console")])
+def test_commands(page, clone):
+    with FakeProvider(*[any_model] * 50):
+        for line in "".join(examples(page, "console")).splitlines():
+            assert main(shlex.split(line.removeprefix("$ crossturn"))) == 0, line
+
+
+def test_the_readmes_command(clone, capsys):
+    assert main(shlex.split(examples("README.md", "sh")[0].splitlines()[0].partition("uv run crossturn")[2])) == 0
+    assert "input_file" in capsys.readouterr().out
+
+
+def test_the_testing_guide(clone):
+    clone.makepyfile("\n".join(examples("testing.md", "python")))
+    clone.runpytest_subprocess().assert_outcomes(passed=4)
+
+
+def test_the_adapter_guide_shows_the_package_that_is_tested():
+    files = ("crossturn_telegraph.py", "test_telegraph.py")
+    assert examples("adapters.md", "python") == [(ROOT / "tests/example_adapter" / name).read_text() for name in files]
+
+
+def table(*rows):
+    return "\n".join("| " + " | ".join(row) + " |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]))
+
+
+def matrix():
+    rows = (
+        [f"`{name}`", f"`{wire}`", *(cell.replace("*", "\\*") for cell in cells)]
+        for name, wire, *cells in providers.rows()
+    )
+    return table(["Provider", "Format", *providers.COLUMNS], *rows)
+
+
+def codes():
+    every = {rule.code: rule for rule in reversed(vars(rules).values()) if isinstance(rule, Rule)}
+    rows = (
+        [f"`{rule.code}`", rule.action, rule.detail.replace("*", "\\*"), rule.refusal or ""]
+        for _, rule in sorted(every.items())
+    )
+    return table(["Code", "Action", "What is done", "Refusal"], *rows)
+
+
+@pytest.mark.parametrize(("page", "render"), [("providers.md", matrix), ("changes.md", codes)])
+def test_tables_come_from_the_code(page, render):
+    assert render() in PAGES[page], f"put this in {page}:\n\n{render()}"
+
+
+def test_the_reference_has_every_public_name():
+    documented = set(re.findall(r"`(\w+)", PAGES["api.md"]))
+    assert {*ct.__all__, *content.__all__, *testing.__all__} - documented == set()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    folder = ROOT if page == "README.md" else ROOT / "docs"
+    for target, anchor in re.findall(r"\]\(([^)#]*)(?:#([^)]*))?\)", PAGES[page]):
+        text = (folder / (target or page)).read_text(encoding="utf-8")
+        assert not anchor or anchor in [
+            re.sub(r"\W+", "-", each.lower()) for each in re.findall(r"^#+ (.*)", text, re.MULTILINE)
+        ]
