@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -30,15 +32,16 @@ def any_model(request):
 
 
 @pytest.fixture
-def clone(pytester, monkeypatch):
+def clone(tmp_path, monkeypatch):
     """A folder with the files that the examples name, and dummy keys."""
     for folder in ("cassettes", "tests/data"):
-        shutil.copytree(ROOT / folder, pytester.path / folder)
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
     for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
         monkeypatch.setenv(name, KEY)
     monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
     monkeypatch.setattr(registry, "_loaded", dict(registry._loaded))  # an example registers a profile
-    yield pytester
+    yield tmp_path
     registry.formats.cache_clear()
 
 
@@ -63,8 +66,8 @@ def test_the_readmes_command(clone, capsys):
 
 
 def test_the_testing_guide(clone):
-    clone.makepyfile("\n".join(examples("testing.md", "python")))
-    clone.runpytest_subprocess().assert_outcomes(passed=4)
+    (clone / "test_guide.py").write_text("\n".join(examples("testing.md", "python")), encoding="utf-8")
+    assert "4 passed" in subprocess.check_output([sys.executable, "-m", "pytest", "-q"], text=True)
 
 
 def test_the_adapter_guide_shows_the_package_that_is_tested():
