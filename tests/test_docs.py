@@ -109,7 +109,7 @@ def test_the_reference_has_every_public_name():
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     folder = ROOT if page == "README.md" else ROOT / "docs"
-    for target, anchor in re.findall(r"\]\(([^)#]*)(?:#([^)]*))?\)", PAGES[page]):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)(?:#([^)]*))?\)", PAGES[page]):
         text = (folder / (target or page)).read_text(encoding="utf-8")
         assert not anchor or anchor in [
             re.sub(r"\W+", "-", each.lower()) for each in re.findall(r"^#+ (.*)", text, re.MULTILINE)

@@ -23,6 +23,7 @@ def thought(provider, **fields):
         ("mistral", "m", r"[A-Za-z0-9]{9}"),
         ("vllm", "mistralai/Devstral-Small", r"[A-Za-z0-9]{9}"),
         ("kimi", "kimi-k2-thinking", r"functions\.look:[01]"),
+        ("openai-compatible", "moonshotai/Kimi-K2.5", r"functions\.look:[01]"),
         ("llama-cpp", "Kimi-K2-Instruct", r"functions\.look:[01]"),
     ],
 )
@@ -43,6 +44,16 @@ def test_a_derived_profile_is_a_new_issuer_and_takes_over_no_address():
 def test_a_long_run_of_one_role_is_merged_in_order():
     (turn,) = encode([ct.user(str(number)) for number in range(500)], "bedrock").body["messages"]
     assert turn["content"] == [{"text": str(number)} for number in range(500)]
+
+
+def test_gemmas_template_demands_alternation():
+    assert len(encode([*HI, *HI], "vllm", model="google/gemma-3-27b-it").body["messages"]) == 1
+
+
+def test_azure_holds_even_its_own_ids_to_40_characters():
+    body = encode(loop(call("c" * 41)), "openai-chat").body
+    body["messages"][1]["tool_calls"][0]["id"] = body["messages"][2]["tool_call_id"] = "c" * 41
+    assert [len(ct.check(body, each)) for each in ("openai-chat", "azure")] == [0, 1]
 
 
 def test_a_later_kimi_keeps_ids_as_they_are():
@@ -114,9 +125,10 @@ def test_groq_refuses_the_other_spelling():
 
 @pytest.mark.parametrize("provider", ["ollama", "vllm", "llama-cpp"])
 def test_a_local_server_gets_one_leading_system_turn_and_arguments_that_parse(provider):
-    history = [ct.system("One"), *loop(ct.ToolCall("a", "look", '{"cut')), ct.system("Late")]
+    history = [ct.system("One"), ct.system("Two"), *loop(ct.ToolCall("a", "look", '{"cut')), ct.system("Late")]
     messages = encode(history, provider).body["messages"]
     assert [each["role"] for each in messages] == ["system", "user", "assistant", "tool", "user"]
+    assert messages[0]["content"] == "One\n\nTwo"
     assert messages[2]["tool_calls"][0]["function"]["arguments"] == '{"raw_arguments":"{\\"cut"}'
 
 
@@ -127,6 +139,7 @@ def test_a_local_server_gets_one_leading_system_turn_and_arguments_that_parse(pr
         ("ollama", "m", {"max_tokens": 9}, {"max_tokens": 9}),
         ("xai", "grok-4.3", {"stop": ("x",), "thinking": "max"}, {"reasoning_effort": "high"}),
         ("xai", "grok-4.20-non-reasoning", {"stop": ("x",), "thinking": "max"}, {"stop": ["x"]}),
+        ("xai", "grok-4-0709", {"thinking": "low"}, {}),
         ("kimi", "moonshot-v1-8k", {"temperature": 1.5}, {"temperature": 1}),
         ("kimi", "kimi-k2.6", {"temperature": 0.2}, {}),
         ("openrouter", "m", {"thinking": "low"}, {"reasoning": {"effort": "low"}}),

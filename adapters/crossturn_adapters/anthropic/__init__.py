@@ -79,6 +79,7 @@ ANTHROPIC = Anthropic(
         Support(("text/plain",), ("data", "own_file_id"), ("user", "tool")),
         Support(("*",), ("own_file_id",), ("user", "tool")),
     ),
+    decodes_text=True,
     max_image_base64=10 * 2**20,
     server_tools={
         "web_search": {"type": "web_search_20250305", "name": "web_search"},

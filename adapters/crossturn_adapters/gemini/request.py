@@ -80,7 +80,7 @@ def write_request(provider: Host, request: Request) -> Json:
 
 
 def _without_results(parts: PartReader, wire: Json) -> list[Any]:
-    pieces = [parts.read(each) for each in objects(wire, "parts")]
+    pieces = list(map(parts.read, objects(wire, "parts")))
     if Message in map(type, pieces):
         raise Malformed("a functionResponse belongs in a user's turn", wire, "parts")
     return pieces
@@ -93,28 +93,26 @@ def _read_contents(parts: PartReader, contents: list[Json], messages: list[Messa
         role = wire.get("role") or "user"
         if role == "model" and messages and messages[-1].role != "assistant":
             parts.new_step()
-        if len(wire) == 2 and (text := _lone_text(wire.get("parts"))) and role in ("user", "model"):
-            is_model = role == "model"
-            messages.append(
-                Message(
-                    "assistant" if is_model else "user", (Text(text),), provider=reader.issuer if is_model else None
-                )
-            )
-            reader.places.append(index)
-        elif role == "model":
+        given = wire.get("parts")
+        if type(given) is list and len(given) == 1 and len(wire) == 2 and type(part := given[0]) is dict:
+            if (
+                len(part) == 1
+                and type(text := part.get("text")) is str
+                and text
+                and wire.get("role") in ("user", "model")
+            ):
+                issuer = reader.issuer if role == "model" else None
+                messages.append(Message("assistant" if issuer else "user", (Text(text),), provider=issuer))
+                reader.places.append(index)
+                continue
+        if role == "model":
             add(index, wire, "assistant", "model", _without_results(parts, wire))
         elif role in ("user", "function", "tool"):
-            add(index, wire, "user", "user", [parts.read(each) for each in objects(wire, "parts")])
+            add(index, wire, "user", "user", list(map(parts.read, objects(wire, "parts"))))
         else:
             raise mismatch(wire, "role", "one of user, model")
-        if not wire.get("parts"):
+        if not given:
             messages[-1] = reader.hinted(messages[-1], empty=role == "model")
-
-
-def _lone_text(parts: Any) -> str | None:
-    if type(parts) is list and len(parts) == 1 and type(part := parts[0]) is dict and len(part) == 1:
-        return text if type(text := part.get("text")) is str else None
-    return None
 
 
 def _read_options(body: Json, config: Json) -> dict[str, Any]:

@@ -20,20 +20,25 @@ _MISTRAL_TEMPLATE: dict[str, Any] = {
 }
 # K2 learns which tool was called from the id alone. Any other id gives no error, only empty turns.
 _KIMI_TEMPLATE: dict[str, Any] = {"call_ids": r"functions\.[\w-]+:\d+", "id_template": "functions.{name}:{index}"}
-_TEMPLATES = ((r"mistral|mixtral|devstral|magistral", _MISTRAL_TEMPLATE), (r"kimi-k2", _KIMI_TEMPLATE))
+_TEMPLATES = (
+    (r"(mi|mini|dev|magi)stral|mixtral", _MISTRAL_TEMPLATE),
+    (r"kimi-k2", _KIMI_TEMPLATE),
+    (r"gemma", {"alternates": True}),
+)
 
 AZURE = OPENAI_CHAT.derive(
     "azure",
     hosts=("*.openai.azure.com", "*.cognitiveservices.azure.com", "*.services.ai.azure.com"),
     priority=2,
     model_key=None,
+    own_call_ids=None,
     key_variable="AZURE_OPENAI_API_KEY",
 )
 
 OPENAI_COMPATIBLE = OPENAI_CHAT.derive(
     "openai-compatible",
     priority=3,
-    models=(),
+    models=((r"kimi-k2", _KIMI_TEMPLATE),),
     key_variable=None,
     limit_key="max_tokens",
     own_call_ids=r".+",
@@ -48,7 +53,12 @@ OPENAI_COMPATIBLE = OPENAI_CHAT.derive(
 
 
 def _hosted(name: str, base_url: str, **rules: Any) -> Any:
-    defaults = {"hosts": (base_url.split("/")[2],), "key_variable": f"{name.upper()}_API_KEY", "priority": 2}
+    defaults = {
+        "hosts": (base_url.split("/")[2],),
+        "key_variable": f"{name.upper()}_API_KEY",
+        "priority": 2,
+        "models": (),
+    }
     return OPENAI_COMPATIBLE.derive(name, base_url=base_url, **(defaults | rules))
 
 
@@ -109,11 +119,14 @@ XAI = _hosted(
     media=(_IMAGES,),
     efforts=("none", "low", "medium", "high"),
     options=OPENAI_CHAT.options - {"stop"},
-    models=((r"non-reasoning|grok-[23](?!-mini)", {"options": OPENAI_CHAT.options, "efforts": ()}),),
+    models=(
+        (r"grok-(4(?!\.)|code)", {"efforts": ()}),
+        (r"non-reasoning|grok-[23](?!-mini)", {"options": OPENAI_CHAT.options, "efforts": ()}),
+    ),
 )
 
-# A local server renders the history through a chat template, which parses arguments and wants the system prompt first.
-_LOCAL: dict[str, Any] = {"priority": 2, "system": "leading", "raw_arguments": "never", "models": _TEMPLATES}
+# A local server renders the history through a chat template, which parses arguments and wants one system message, first.
+_LOCAL: dict[str, Any] = {"priority": 2, "system": "once", "raw_arguments": "never", "models": _TEMPLATES}
 
 LLAMA_CPP = OPENAI_COMPATIBLE.derive(
     "llama-cpp", base_url="http://localhost:8080/v1", media=(_IMAGES, _AUDIO), **_LOCAL

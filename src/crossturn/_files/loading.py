@@ -70,10 +70,17 @@ def open_file(source: Source, given: Provider | None, full_history: bool) -> Ite
         if not said:
             raise InputError("the file is empty")
         lines = chain(head, lines)
-        if said[0].startswith("{") and len(said) == 2 and said[1].startswith("{") and any(map(parse_object, said)):
+        if len(said) == 2 and _are_json_lines(*said):
             yield _read_json_lines((line for line in lines if not line.text.isspace()), given, full_history)
         else:
             yield Contents(_read_text(whole_text(lines), given, full_history))
+
+
+def _are_json_lines(first: str, second: str) -> bool:
+    """Whether a file that starts so has a value a line. Its first line may be a bad one."""
+    if first.startswith("["):
+        return first.rstrip().endswith("]")
+    return parse_object(first) is not None or (second.startswith("{") and parse_object(second) is not None)
 
 
 def _read_text(text: str, given: Provider | None, full_history: bool) -> list[Found]:
@@ -119,7 +126,7 @@ def _read_json_lines(lines: Iterator[Line], given: Provider | None, full_history
     head = list(islice(lines, 2))
     first = parse_object(head[0].text) or parse_object(head[1].text) or {}
     lines = chain(head, lines)
-    if _is_conversation(first):
+    if head[0].text.startswith("[") or _is_conversation(first):
         return Contents([], lines)
     skipped: list[str] = []
     records: list[Json] = []

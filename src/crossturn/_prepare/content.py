@@ -45,9 +45,11 @@ class ContentPass:
                 text = block.text
                 if block.citations or not text or text.isspace() or not (text.isascii() or is_whole(text)):
                     return self._rebuild(message)
-            elif type(block) is not ToolCall or block.server or not self._takes_call(block, message):
+            elif type(block) is not ToolCall or block.server:
                 return self._rebuild(message)
             if block.residue is not None or block.signature is not None:
+                return self._rebuild(message)
+            if type(block) is ToolCall and not self._takes_call(block, message):
                 return self._rebuild(message)
         return message
 
@@ -106,21 +108,19 @@ class ContentPass:
             self.report.add(rule, each.kind)
 
     def _block(self, block: Content, message: Message) -> Content | None:
-        match block:
-            case Text():
-                return self._text(block, message)
-            case ToolCall() if not block.server and message.role == "assistant":
-                return self._call(block, message)
-            case ToolCall():
-                return self._server_call(block, message)
-            case Thinking():
-                return self._thinking(block, message)
-            case Reminder():
-                if not is_whole(block.text):
-                    self.report.add(rules.UNSENDABLE)
-                return Text(wording.reminder(block.text))
-            case Image() | File():
-                return self._media(block, message)
+        if type(block) is Text:
+            return self._text(block, message)
+        if type(block) is ToolCall:
+            is_ours_to_run = not block.server and message.role == "assistant"
+            return self._call(block, message) if is_ours_to_run else self._server_call(block, message)
+        if type(block) is Thinking:
+            return self._thinking(block, message)
+        if type(block) is Reminder:
+            if not is_whole(block.text):
+                self.report.add(rules.UNSENDABLE)
+            return Text(wording.reminder(block.text))
+        if isinstance(block, Image | File):
+            return self._media(block, message)
         place = f"$.messages[{self.report.message}].content[{self.report.block}]"
         raise InputError(f"expected a content block, got {type(block).__name__}; user() and its kin make them", place)
 
@@ -185,7 +185,9 @@ class ContentPass:
         return self.settled(block, message)
 
     def _call(self, call: ToolCall, message: Message) -> ToolCall:
-        call = self.settled(self._unsigned(call), message) or call
+        call = self._unsigned(call)
+        if call.residue is not None:
+            call = self.settled(call, message) or call
         if self._takes_call(call, message):
             return call
         if not is_sendable(call.arguments):

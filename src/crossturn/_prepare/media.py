@@ -1,5 +1,7 @@
 """Whether, and where, a target takes an image or a file."""
 
+from base64 import b64decode
+
 from msgspec.structs import asdict, replace
 
 from crossturn._json import is_whole, sendable
@@ -56,6 +58,8 @@ def admit(block: Image | File, own: bool, profile: Profile, report: Report) -> t
         block = replace(block, mime_type=mime_type)
     elif block.mime_type is None and not own and "*" not in mime_type:
         block = replace(block, mime_type=mime_type)
+    if profile.decodes_text and mime_type == "text/plain" and not _is_utf8(block.data or ""):
+        report.add(rules.NOT_UTF8)
     if isinstance(block, File) and mime_type.startswith("image/") and not own:
         block = Image(**asdict(block))
     return block, set(row.places)
@@ -66,6 +70,10 @@ def _base64_size(block: Image | File) -> int | None:
     if block.data is not None:
         return len(block.data)
     return len(block.url) - block.url.index(",") - 1 if block.url and media.is_data_url(block.url) else None
+
+
+def _is_utf8(data: str) -> bool:
+    return is_whole(b64decode(data).decode(errors="surrogateescape"))
 
 
 def _stays_a_url(block: Image | File, profile: Profile) -> bool:

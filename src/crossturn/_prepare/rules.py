@@ -128,6 +128,7 @@ MEDIA = Rule("unsupported-media", "drop", "the media is left out", "this media t
 MEDIA_SIZE = Rule(
     "oversize-media", "drop", "the image is left out", "the image is over the provider's size limit", "data"
 )
+NOT_UTF8 = Rule("not-utf8", "downgrade", "bytes of the text file that are not UTF-8 become U+FFFD")
 MEDIA_TYPE = Rule(
     "media-type", "rename", "the media type gets its standard name", "the media type is misspelled", "mime_type"
 )

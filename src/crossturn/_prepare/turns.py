@@ -71,17 +71,26 @@ class Turns:
         allowed, own = self.profile.system, self._is_own(message)
         if message.residue is not None and hint(message, "aside"):  # unknown items that belong to no turn
             lowered = self.content.lower(message)
-            return self.sent.append(lowered) if own else None
+            if own:
+                self.sent.append(lowered)
+            return
         in_place = allowed == "anywhere" or (allowed == "own" and own and hint(message, "in_place"))
         if allowed == "never" or not (in_place or self.role == "system"):
             self.report.add(rules.LATE_SYSTEM)
             if message.residue is not None:
                 self.content.report_left_behind(message.residue)
             blocks = tuple(Reminder(each.text) if type(each) is Text else each for each in message.content)
-            return self._user(Message("user", blocks, injected=True))
+            self._user(Message("user", blocks, injected=True))
+            return
         message = self.content.lower(message)
-        if message.content or own:
-            self._hold(message) if self.awaited else self.sent.append(message)
+        if not (message.content or own):
+            return
+        if self.awaited:
+            self._hold(message)
+        elif allowed == "once" and self.sent:
+            self._merge(message)
+        else:
+            self.sent.append(message)
 
     def _user(self, message: Message) -> None:
         if self.awaited:
@@ -98,27 +107,11 @@ class Turns:
             self._stub_results()
         continues = bool(self.awaited)
         self.turn += not continues
-        first = served = None
-        blocks: list[Content] | None = None
-        for position, block in enumerate(message.content):
-            if type(block) is not ToolCall:
-                continue
-            if block.server:
-                served = True
-                continue
-            self.report.block = position
-            named = self.names.call(block, self.turn, own)
-            self.report.block = None
-            call = Call(self.report.message or 0, position, named.id, named.name)
-            self.awaited.setdefault(block.id, []).append(call)
-            if named is not block:
-                blocks = blocks or list(message.content)
-                blocks[position] = named
-            first = first or call
-        if blocks:
-            message = replace(message, content=tuple(blocks))
-        if served and profile.pairs_server_calls:
-            message = self.server_calls.pair(message, self.on_server)
+        first = None
+        for block in message.content:
+            if type(block) is ToolCall:
+                message, first = self._note_calls(message, own)
+                break
         message = self.content.lower(message)
         if self.role == "system" and profile.user_first and not self.on_server and (first or not own):
             self._bridge("user")
@@ -128,6 +121,30 @@ class Turns:
             self._append(message)
         if profile.thinking_placeholder is not None or (first and profile.signature_placeholder):
             self.proofs.note(message, own, first)
+
+    def _note_calls(self, message: Message, own: bool) -> tuple[Message, Call | None]:
+        """The message with ids and names that the target takes, and its first call."""
+        report, first, served = self.report, None, False
+        blocks: list[Content] | None = None
+        for report.block, block in enumerate(message.content):
+            if type(block) is not ToolCall:
+                continue
+            if block.server:
+                served = True
+                continue
+            named = self.names.call(block, self.turn, own)
+            call = Call(report.message or 0, report.block, named.id, named.name)
+            self.awaited.setdefault(block.id, []).append(call)
+            if named is not block:
+                blocks = blocks or list(message.content)
+                blocks[report.block] = named
+            first = first or call
+        report.block = None
+        if blocks:
+            message = replace(message, content=tuple(blocks))
+        if served and self.profile.pairs_server_calls:
+            message = self.server_calls.pair(message, self.on_server)
+        return message, first
 
     def _result(self, message: Message) -> None:
         calls = self.awaited.get(message.tool_call_id)  # type: ignore[arg-type]

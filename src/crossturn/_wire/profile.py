@@ -60,8 +60,8 @@ class Profile(Struct, frozen=True, kw_only=True, eq=False, dict=True):
 
     # Turns
     roles: tuple[str, ...] = ("system", "user", "assistant", "tool")
-    system: Literal["anywhere", "own", "leading", "never"] = "anywhere"
-    """Where a system message may stand; `own` is `leading`, and its own where they are."""
+    system: Literal["anywhere", "own", "leading", "once", "never"] = "anywhere"
+    """Where a system message may stand; `own` is `leading`, and its own where they are; `once` merges them."""
     user_first: bool = False
     alternates: bool = False
     """Neighbouring turns of one role must be merged."""
@@ -96,6 +96,8 @@ class Profile(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     trusts_own_media: bool = False
     data_urls: bool = False
     """It takes inline images and documents as `data:` URLs."""
+    decodes_text: bool = False
+    """It takes a plain text file as text, and so only as UTF-8."""
     url_schemes: tuple[str, ...] = ("https://", "http://")
     shares_files_with: tuple[str, ...] = ()
     max_image_base64: int | None = None

@@ -79,6 +79,19 @@ def test_lines_stay_in_order_and_a_bad_one_fails_the_run_unless_skipped(run, tmp
     assert [each.messages[0].text for each in ct.load_all(output)] == texts
 
 
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_a_bad_line_can_be_skipped_wherever_it_is(run, position):
+    lines = [LINE, LINE]
+    lines.insert(position, "not JSON")
+    status, out, err = run("translate", "-", "--to", "gemini", "--skip-bad", stdin="\n".join(lines))
+    assert (status, out.count("\n"), f"line {position + 1}: not JSON" in err) == (0, 2, True)
+
+
+def test_each_line_may_be_a_bare_list_of_messages(run):
+    line = json.dumps(json.loads(LINE)["messages"])
+    assert run("translate", "-", "--to", "gemini", stdin=f"{line}\n{line}")[1].count("Hi") == 2
+
+
 def test_a_batch_file_keeps_its_ids(run):
     line = json.dumps({"custom_id": "r-1", "params": json.loads(LINE)})
     out = run("translate", "-", "--to", "openai-responses", "--model", "gpt-5", stdin=f"{line}\n{line}")[1]

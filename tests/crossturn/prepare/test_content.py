@@ -63,6 +63,11 @@ def test_a_turn_or_result_that_a_skip_empties_gets_a_placeholder():
     assert body["messages"][2]["content"][0]["content"] == "(image omitted)"
 
 
+def test_a_text_file_that_is_not_utf8_is_reported_where_it_is_sent_as_text():
+    body, changes = encode([ct.user(ct.File("Y2Fm6Q==", "text/plain"))], "anthropic")
+    assert (body["messages"][0]["content"][0]["source"]["data"], codes(changes)) == ("caf\ufffd", ["not-utf8"])
+
+
 def test_blank_text_goes_and_its_turn_stays():
     history = [ct.user(" "), ct.assistant("", "\n", call()), ct.tool_result("a", "", is_error=True)]
     first, second, third = encode(history, "anthropic").body["messages"]

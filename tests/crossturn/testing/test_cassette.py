@@ -4,6 +4,7 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import aiohttp
 import httpx
 import pytest
 
@@ -132,6 +133,15 @@ def test_other_requests_need_a_route():
         with pytest.raises(pytest.fail.Exception, match="not a request to a model"):
             httpx.get("https://weather.example/paris")
         fake.failures.clear()
+
+
+def test_aiohttp_is_refused():
+    async def fetch():
+        async with aiohttp.ClientSession() as session:
+            await session.get("http://127.0.0.1:9/")
+
+    with pytest.raises(pytest.fail.Exception, match="aiohttp"), FakeProvider():
+        asyncio.run(fetch())
 
 
 def test_the_same_request_gets_each_answer_in_turn_and_errors_cross_too(tmp_path):
