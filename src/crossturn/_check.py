@@ -1,5 +1,6 @@
 """What a provider would refuse: the same pass as encoding, read for its reasons."""
 
+from functools import cached_property
 from typing import Any
 
 from crossturn._errors import InputError
@@ -12,7 +13,7 @@ from crossturn._wire.provider import Provider
 from crossturn._wire.reader import Reader
 from crossturn._wire.registry import ProviderLike, get_provider
 from crossturn._wire.report import Report, Rule
-from crossturn._wire.shape import find, render
+from crossturn._wire.shape import Path, render, walk
 
 
 def check(body: Any, provider: ProviderLike, *, model: str | None = None) -> list[Problem]:
@@ -28,15 +29,10 @@ def check(body: Any, provider: ProviderLike, *, model: str | None = None) -> lis
         problems.append(Problem("model", f"$.{target.model_key}", "the model is missing", "name one"))
     report = Report()
     write_request(request, target, model, report)
+    locator = _Locator(wire, request, reader, target)
     for change, (rule, subject) in zip(report.changes, report.causes, strict=True):
         if rule.refusal:
-            in_message = change.message is not None
-            path = (
-                _locate(change, rule, request, wire, reader.places, target)
-                if in_message
-                else _locate_setting(subject, wire, target)
-            )
-            problems.append(Problem(change.code, path, rule.refusal, change.detail))
+            problems.append(Problem(change.code, locator.path(change, rule, subject), rule.refusal, change.detail))
     return problems
 
 
@@ -55,25 +51,36 @@ def check_conversation(request: Request, provider: Provider, model: str | None) 
     ]
 
 
-def _locate_setting(subject: str | None, body: Json, provider: Provider) -> str:
-    """The path of the tool or option whose name begins a change's subject."""
-    name = (subject or "").partition(" ")[0].strip("'")
-    settings = {key: value for key, value in body.items() if key != provider.messages_key}
-    holders = ((*path, name) for path in find(settings, lambda value: isinstance(value, dict) and name in value))
-    return render(next(find(settings, lambda value: value == name), ()) or next(holders, ()))
+class _Locator:
+    """Finds in a wire body the values that rules objected to in its neutral form."""
+
+    def __init__(self, body: Json, request: Request, reader: Reader, provider: Provider) -> None:
+        self.body, self.messages, self.places, self.provider = body, request.messages, reader.places, provider
+        self._texts: dict[Path, dict[str, Path]] = {}
+
+    def path(self, change: Change, rule: Rule, subject: str | None) -> str:
+        if change.message is None:  # the subject begins with the name of a tool or an option
+            return render(self._settings.get((subject or "").partition(" ")[0].strip("'"), ()))
+        place, key = self.places[change.message], self.provider.messages_key
+        start = (key, place) if place >= 0 else (self.provider.system_key,)
+        holder = self.body.get(start[0])
+        if place >= 0:
+            if not isinstance(holder, list):
+                return render(start[:1])
+            holder = holder[place]
+        if start not in self._texts:
+            self._texts[start] = _first_paths(holder)
+        message = self.messages[change.message]
+        culprit = getattr(message if change.block is None else message.content[change.block], rule.field or "", None)
+        return render((*start, *self._texts[start].get(culprit, ()))) if isinstance(culprit, str) else render(start)
+
+    @cached_property
+    def _settings(self) -> dict[str, Path]:
+        settings = {key: value for key, value in self.body.items() if key != self.provider.messages_key}
+        keys = {path[-1]: path for path, _ in reversed(list(walk(settings))) if path and isinstance(path[-1], str)}
+        return keys | _first_paths(settings)
 
 
-def _locate(change: Change, rule: Rule, request: Request, body: Json, places: list[int], provider: Provider) -> str:
-    """The path of the message that a change is about and, where it can be found there, of the value at fault."""
-    assert change.message is not None
-    place = places[change.message]
-    start = (provider.messages_key, place) if place >= 0 else (provider.system_key,)
-    holder = body.get(start[0])
-    if place >= 0 and not isinstance(holder, list):
-        return render(start[:1])
-    message = request.messages[change.message]
-    culprit = getattr(message if change.block is None else message.content[change.block], rule.field or "", None)
-    if culprit is None or holder is None:
-        return render(start)
-    inside = find(holder[place] if place >= 0 else holder, lambda value: value == culprit)
-    return render((*start, *next(inside, ())))
+def _first_paths(root: Any) -> dict[str, Path]:
+    """Where each string first stands."""
+    return {value: path for path, value in reversed(list(walk(root))) if isinstance(value, str)}

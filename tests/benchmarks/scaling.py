@@ -49,10 +49,12 @@ def _work(folder, scale, seed):
             list(map(player.send, questions))
 
     events = workloads.stream("anthropic", 10_000 * scale, seed)
+    blanks = {"messages": [{"role": "user", "content": [{"type": "text", "text": " "}] * 200 * scale}]}
     return {
         "load, a body of 200 messages": lambda: ct.load(document),
         "load, a transcript of 200 messages": lambda: ct.load(transcript),
         "check, 200 messages": lambda: ct.check(body, "anthropic"),
+        "check, 200 problems": lambda: ct.check(blanks, "anthropic"),
         "show, 200 messages": lambda: _quietly("show", document),
         "a cassette of 20 exchanges, through another SDK": play,
         "translate, 50 lines of JSONL": lambda: _quietly("translate", lines, "--to", "gemini", "-o", folder / "out"),

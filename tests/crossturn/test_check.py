@@ -73,6 +73,12 @@ def test_each_problem_has_its_place_and_encoding_mends_it(given, code, path):
         assert ct.check(ct.translate(body, provider, provider).body, provider) == []
 
 
+def test_problems_that_share_a_message_have_their_own_places():
+    turn = {"role": "assistant", "tool_calls": [*calls("a")["tool_calls"], *calls("b")["tool_calls"]]}
+    provider, body = chat(ASK, turn, ASK)
+    assert [each.path for each in ct.check(body, provider)] == [f"$.messages[1].tool_calls[{n}].id" for n in (0, 1)]
+
+
 @pytest.mark.parametrize("provider", FORMATS)
 def test_an_acceptable_request_has_no_problems(provider):
     assert ct.check(samples.REQUESTS[provider], provider, model=MODELS[provider]) == []

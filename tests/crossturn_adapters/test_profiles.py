@@ -181,6 +181,12 @@ def test_the_clouds_offer_fewer_server_tools():
     assert list(map(len, dropped)) == [0, 1, 2]
 
 
+def test_claude_on_bedrock_takes_smaller_images():
+    turn = [ct.user("Look", ct.Image(PNG.rstrip("=").ljust(6 * 2**20, "A"), "image/png"))]
+    changes = [codes(encode(turn, each).changes) for each in ("anthropic", "anthropic-vertex", "anthropic-bedrock")]
+    assert changes == [[], [], ["oversize-media"]]
+
+
 def test_mistral_takes_a_pdf_as_a_document_url():
     (part,) = encode([ct.user(ct.File(PDF, "application/pdf"))], "mistral").body["messages"][0]["content"]
     assert part == {"type": "document_url", "document_url": f"data:application/pdf;base64,{PDF}"}

@@ -107,13 +107,14 @@ ANTHROPIC = Anthropic(
 
 # The clouds have no Files API and fetch no URLs, and their SDK clients move the model into the URL.
 _INLINE_ONLY = (Support((*_IMAGES, "application/pdf", "text/plain"), ("data",), ("user", "tool")),)
-_CLOUD: dict[str, Any] = {"media": _INLINE_ONLY, "max_image_base64": 5 * 2**20, "priority": 0, "model_key": None}
+_CLOUD: dict[str, Any] = {"media": _INLINE_ONLY, "priority": 0, "model_key": None}
 
 ANTHROPIC_BEDROCK = ANTHROPIC.derive(
     "anthropic-bedrock",
     hosts=("bedrock-*.amazonaws.com", "bedrock-*.api.aws"),
     sdk_client="AnthropicBedrock",
     server_tools={},
+    max_image_base64=5 * 2**20,
     **_CLOUD,
 )
 ANTHROPIC_VERTEX = ANTHROPIC.derive(

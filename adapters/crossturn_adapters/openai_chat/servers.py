@@ -125,7 +125,7 @@ XAI = _hosted(
     ),
 )
 
-# A local server renders the history through a chat template, which parses arguments and wants one system message, first.
+# A local server's chat template parses each call's arguments, and wants one system message, first.
 _LOCAL: dict[str, Any] = {"priority": 2, "system": "once", "raw_arguments": "never", "models": _TEMPLATES}
 
 LLAMA_CPP = OPENAI_COMPATIBLE.derive(

@@ -13,13 +13,14 @@ class ItemRules(HomeRules):
         super().__init__(request, report)
         self._stored = leftover(request, "store") is not False
         self._reasoning: set[object] = set()
+        self._ends: dict[int | None, int] = {}
 
     def mend(self, value: Held, message: Message | None) -> Held | None:
         if message is None or value is message:
             return value
         if isinstance(value, Thinking):
             if (item_id := leftover(value, "id")) is not UNSET:
-                is_last = all(type(each) is Thinking for each in message.content[self.report.block :])
+                is_last = (self.report.block or 0) >= self._end_of_output(message)
                 lone = is_last and not (message.residue and message.residue.unknown)
                 if lone or not (value.signature or self._stored or hint(value, "key") == "content"):
                     self.report.add(rules.LONE_THINKING)
@@ -31,6 +32,13 @@ class ItemRules(HomeRules):
         for key in ("parsed", "parsed_arguments"):
             value = self._without(value, key) if leftover(value, key) is not UNSET else value
         return value
+
+    def _end_of_output(self, message: Message) -> int:
+        """The position from which a turn holds only reasoning."""
+        if (end := self._ends.get(self.report.message)) is None:
+            outputs = (after for after, block in enumerate(message.content, 1) if type(block) is not Thinking)
+            end = self._ends[self.report.message] = max(outputs, default=0)
+        return end
 
     def _without(self, value: Held, key: str) -> Held:
         self.report.add(rules.REFUSED_FIELD, key)

@@ -30,15 +30,17 @@ class Proofs:
             self._prove(index, call.message, call)
 
     def _prove(self, index: int, origin: int | None, first: Call | None) -> None:
-        profile, blocks = self.profile, list(self.sent[index].content)
+        profile, blocks = self.profile, self.sent[index].content
         if profile.thinking_placeholder is not None and Thinking not in map(type, blocks):
             self.report.add_at(origin, None, rules.PLACEHOLDER_THINKING)
-            blocks.insert(0, Thinking(profile.thinking_placeholder, issuer=profile.name))
+            blocks = (Thinking(profile.thinking_placeholder, issuer=profile.name), *blocks)
         if first and profile.signature_placeholder:
             for position, block in enumerate(blocks):
                 if type(block) is ToolCall and not block.server:
                     if block.signature is None:
                         self.report.add_at(origin, first.block, rules.PLACEHOLDER_SIGNATURE)
-                        blocks[position] = replace(block, signature=profile.signature_placeholder)
+                        signed = replace(block, signature=profile.signature_placeholder)
+                        blocks = (*blocks[:position], signed, *blocks[position + 1 :])
                     break
-        self.sent[index] = replace(self.sent[index], content=tuple(blocks))
+        if blocks is not self.sent[index].content:
+            self.sent[index] = replace(self.sent[index], content=blocks)

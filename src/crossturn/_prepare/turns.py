@@ -116,9 +116,8 @@ class Turns:
         if self.role == "system" and profile.user_first and not self.on_server and (first or not own):
             self._bridge("user")
         if continues and not (own and profile.splits_turns):
-            self._merge(message)
-        else:
-            self._append(message)
+            return self._merge(message)  # the turn that it joins has its proofs already
+        self._append(message)
         if profile.thinking_placeholder is not None or (first and profile.signature_placeholder):
             self.proofs.note(message, own, first)
 

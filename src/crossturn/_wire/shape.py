@@ -118,9 +118,14 @@ class Fields:
 
 def find(root: Any, wanted: Callable[[Any], bool]) -> Iterator[Path]:
     """The paths of the values that pass a test, shallowest first."""
+    return (path for path, value in walk(root) if wanted(value))
+
+
+def walk(root: Any) -> Iterator[tuple[Path, Any]]:
+    """Every value with its path, shallowest first."""
     level: list[tuple[Path, Any]] = [((), root)]
     while level:
-        yield from (path for path, value in level if wanted(value))
+        yield from level
         level = [
             ((*path, key), item)
             for path, value in level
