@@ -2,7 +2,7 @@
 
 from crossturn._errors import unknown_name
 from crossturn._json import Json, detach, digest, dump, parse, parse_object
-from crossturn._model.media import standard_base64, to_base64
+from crossturn._model.media import is_url_safe, standard_base64, to_base64
 from crossturn._model.residue import Residue, Unknown
 from crossturn._prepare import rules
 from crossturn._prepare.schemas import map_schema
@@ -59,6 +59,7 @@ __all__ = [
     "fold",
     "hint",
     "inner",
+    "is_url_safe",
     "leftover",
     "map_schema",
     "maybe",

@@ -43,9 +43,10 @@ def test_a_file_has_exactly_one_source(fields):
         ct.File(mime_type="application/pdf", **fields)
 
 
+@pytest.mark.parametrize("start", ["", "A" * 1000], ids=["at once", "late"])
 @pytest.mark.parametrize("given", ["-_8AAQ==", "+/8AAQ", "+/8A\nAQ=="])
-def test_data_is_always_standard_base64(given):
-    assert ct.Image(given, "image/png").data == "+/8AAQ=="
+def test_data_is_always_standard_base64(start, given):
+    assert ct.Image(start + given, "image/png").data == start + "+/8AAQ=="
 
 
 @pytest.mark.parametrize("provider", FORMATS)

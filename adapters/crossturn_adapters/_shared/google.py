@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from crossturn import File, Image, Usage
-from crossturn.adapter import Json, Provider, Reader, Support, count, standard_base64
+from crossturn.adapter import Json, Provider, Reader, Support, count, is_url_safe, standard_base64
 from crossturn_adapters._shared.sdk import import_sdk, made_by, stand_in_key
 
 HOSTS = ("generativelanguage.googleapis.com",)
@@ -71,7 +71,7 @@ class UsageKeys(NamedTuple):
 def read_media(
     reader: Reader, wire: Json, mime_type: str | None, data: str | None, uri: str | None, **fields: Any
 ) -> Image | File:
-    if data is not None and ("-" in data or "_" in data):  # the SDK sends the URL-safe alphabet
+    if data is not None and is_url_safe(data):  # as the SDK sends it
         data, fields["residue"] = standard_base64(data), reader.hints(url_safe=True)
     # Only Google can read its Files API and Cloud Storage, so those URIs are ids and not URLs.
     public = uri is not None and uri.startswith(("http://", "https://")) and f"://{HOSTS[0]}/" not in uri

@@ -50,8 +50,16 @@ def to_base64(raw: bytes | bytearray | memoryview) -> str:
 
 
 def looks_standard(data: str, start: int = 0) -> bool:
-    """A constant-time test: line breaks, a data URL and lost padding all show in the length or the first lines."""
-    return not (len(data) - start) % 4 and _STANDARD.fullmatch(data, start, start + 256) is not None
+    """A quick test: line breaks, a data URL and lost padding all show in the length or the first lines."""
+    if (len(data) - start) % 4 or not _STANDARD.fullmatch(data, start, start + 256):
+        return False
+    return not is_url_safe(data, start)
+
+
+def is_url_safe(data: str, start: int = 0) -> bool:
+    """A `+` shows that the alphabet is the standard one, so what follows the first is not read."""
+    end = plus if (plus := data.find("+", start)) >= 0 else len(data)
+    return data.find("-", start, end) >= 0 or data.find("_", start, end) >= 0
 
 
 def standard_base64(data: str) -> str:

@@ -151,6 +151,7 @@ def explain(error: Exception, document: Any, root: str = "$") -> InputError:
         return error
     if isinstance(error, RecursionError):
         return InputError(TOO_DEEP)
-    explained = InputError(f"unexpected shape ({type(error).__name__}: {error!s:.120})", root)
+    cause = f"{error!s:.120} is missing" if isinstance(error, KeyError) else f"{error!s:.120}"
+    explained = InputError(f"unexpected shape: {cause}", root)
     explained.__cause__ = error
     return explained
