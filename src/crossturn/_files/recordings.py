@@ -27,7 +27,7 @@ def conversations(recorded: Iterable[Capture | Exchange], given: Provider | None
                 others.append(host_of(each.url))
                 continue
         except InputError as error:
-            raise InputError(f"exchange {number}: {error.reason}", error.path) from None
+            raise InputError(f"{error.reason} (in exchange {number})", error.path) from None
         threads.add(*found)
     if not threads.found:
         raise InputError("the recording has no request to a model")

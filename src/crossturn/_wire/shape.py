@@ -4,7 +4,7 @@ An error holds the object at fault and is located afterwards, so decoders carry 
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from crossturn._errors import InputError
 from crossturn._json import TOO_DEEP, Json
@@ -51,6 +51,8 @@ def maybe(wire: Json, key: str, kind: type[_Kind]) -> _Kind | None:
     """Like `need`, but the key may be absent or null."""
     if (value := wire.get(key)) is None or type(value) is kind:
         return value
+    if kind is int and type(value) is float and value.is_integer():  # a data frame writes 1024.0 in a column with gaps
+        return cast(_Kind, int(value))
     raise mismatch(wire, key, _NAMES[kind])
 
 
@@ -104,7 +106,7 @@ class Fields:
                 if kind is tuple:
                     value = (value,) if type(value) is str else tuple(strings(wire, key))
                 elif not isinstance(value, kind):
-                    raise mismatch(wire, key, _NAMES[kind])
+                    value = maybe(wire, key, kind)
                 found[name] = value
         return found
 

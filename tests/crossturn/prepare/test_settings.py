@@ -1,5 +1,7 @@
 """Schemas, options and cache markers are mapped or reported."""
 
+import json
+
 import pytest
 from msgspec.structs import replace
 
@@ -8,6 +10,15 @@ from tests import samples
 from tests.support import FORMATS, LOOK, call, codes, encode, loop
 
 HI = [ct.user("Hi")]
+
+
+@pytest.mark.parametrize("provider", FORMATS)
+def test_a_whole_number_may_be_written_with_a_point(provider):
+    text = json.dumps(encode(HI, provider, max_tokens=777).body)
+    limit = ct.decode_request(text.replace("777", "777.0"), provider).options.max_tokens
+    assert (limit, type(limit)) == (777, int)
+    with pytest.raises(ct.InputError, match="expected an integer"):
+        ct.decode_request(text.replace("777", "777.5"), provider)
 
 
 def test_gemini_gets_json_schema_untouched():
