@@ -49,6 +49,11 @@ def test_data_is_always_standard_base64(start, given):
     assert ct.Image(start + given, "image/png").data == start + "+/8AAQ=="
 
 
+def test_data_that_cannot_be_sent_is_refused_wherever_it_stands():
+    with pytest.raises(ct.InputError, match="not base64"):
+        ct.Image("A" * 1003 + "\ud800", "image/png")
+
+
 @pytest.mark.parametrize("provider", FORMATS)
 def test_no_repr_shows_base64(provider):
     request = ct.decode_request(samples.REQUESTS[provider], provider)

@@ -51,7 +51,7 @@ def to_base64(raw: bytes | bytearray | memoryview) -> str:
 
 def looks_standard(data: str, start: int = 0) -> bool:
     """A quick test: line breaks, a data URL and lost padding all show in the length or the first lines."""
-    if (len(data) - start) % 4 or not _STANDARD.fullmatch(data, start, start + 256):
+    if (len(data) - start) % 4 or not data.isascii() or not _STANDARD.fullmatch(data, start, start + 256):
         return False
     return not is_url_safe(data, start)
 
