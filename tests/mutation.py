@@ -1,6 +1,6 @@
 """Damages valid inputs and demands a result or one of our errors. For a long run:
 
-uv run python -m tests.mutation 100000 [SEED]
+uv run python -m tests.mutation 100000 [FIRST_SEED]
 """
 
 import copy
