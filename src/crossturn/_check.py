@@ -23,7 +23,7 @@ def check(body: Any, provider: ProviderLike, *, model: str | None = None) -> lis
     try:
         request = read_request(wire, reader, model)
     except InputError as error:
-        return [Problem("malformed", error.path or "$", error.reason, "correct the field")]
+        return [malformed(error)]
     problems = []
     if target.model_key and not request.model:
         problems.append(Problem("model", f"$.{target.model_key}", "the model is missing", "name one"))
@@ -34,6 +34,10 @@ def check(body: Any, provider: ProviderLike, *, model: str | None = None) -> lis
         if rule.refusal:
             problems.append(Problem(change.code, locator.path(change, rule, subject), rule.refusal, change.detail))
     return problems
+
+
+def malformed(error: InputError) -> Problem:
+    return Problem("malformed", error.path or "$", error.reason, "correct the field")
 
 
 def check_conversation(request: Request, provider: Provider, model: str | None) -> list[Problem]:

@@ -84,6 +84,8 @@ def detach(value: Any) -> Any:
 
 def is_whole(text: str) -> bool:
     """Whether `text` is free of lone surrogates, which UTF-8 cannot carry."""
+    if text.isascii():  # a flag, where encoding would be a copy
+        return True
     try:
         text.encode()
     except UnicodeEncodeError:

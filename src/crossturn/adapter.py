@@ -1,6 +1,5 @@
 """Everything that an adapter for a wire format is built from. The built-in adapters import nothing else."""
 
-from crossturn._errors import unknown_name
 from crossturn._json import Json, detach, digest, dump, parse, parse_object
 from crossturn._model.media import is_url_safe, standard_base64, to_base64
 from crossturn._model.residue import Residue, Unknown
@@ -79,6 +78,5 @@ __all__ = [
     "strings",
     "to_base64",
     "unfold",
-    "unknown_name",
     "without",
 ]

@@ -1,7 +1,7 @@
 """What Chat Completions and Responses share. Chat nests under a tag what Responses keeps flat."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from crossturn import Citation, File, Options, Tool, Usage
 from crossturn.adapter import Fields, Json, Provider, Reader, count, inner, maybe, need, objects
@@ -132,27 +132,37 @@ def file_fields(block: File) -> Json:
     return {"filename": block.filename or f"file.{extension}", "file_data": url}
 
 
-def read_usage(wire: Json, prompt: str, completion: str) -> Usage:
-    given, details = count(wire, prompt), inner(wire, f"{prompt}_details")
-    return Usage(
-        given,
-        # xAI and Gemini's Chat endpoint leave reasoning out of the completion count, but not out of the total.
-        max(count(wire, completion), count(wire, "total_tokens") - given),
-        count(details, "cached_tokens") or count(wire, "prompt_cache_hit_tokens") or count(wire, "num_cached_tokens"),
-        count(details, "cache_write_tokens"),
-        count(inner(wire, f"{completion}_details"), "reasoning_tokens"),
-        wire,
-    )
+class UsageKeys(NamedTuple):
+    prompt: str
+    completion: str
 
+    def read(self, wire: Json) -> Usage:
+        prompt, completion = self
+        given, details = count(wire, prompt), inner(wire, f"{prompt}_details")
+        return Usage(
+            given,
+            # xAI and Gemini's Chat endpoint leave reasoning out of the completion count, but not out of the total.
+            max(count(wire, completion), count(wire, "total_tokens") - given),
+            count(details, "cached_tokens")
+            or count(wire, "prompt_cache_hit_tokens")
+            or count(wire, "num_cached_tokens"),
+            count(details, "cache_write_tokens"),
+            count(inner(wire, f"{completion}_details"), "reasoning_tokens"),
+            wire,
+        )
 
-def usage_wire(usage: Usage, prompt: str, completion: str) -> Json:
-    return {
-        prompt: usage.input_tokens,
-        completion: usage.output_tokens,
-        "total_tokens": usage.input_tokens + usage.output_tokens,
-        f"{prompt}_details": {"cached_tokens": usage.cache_read_tokens, "cache_write_tokens": usage.cache_write_tokens},
-        f"{completion}_details": {"reasoning_tokens": usage.reasoning_tokens},
-    }
+    def write(self, usage: Usage) -> Json:
+        prompt, completion = self
+        return {
+            prompt: usage.input_tokens,
+            completion: usage.output_tokens,
+            "total_tokens": usage.input_tokens + usage.output_tokens,
+            f"{prompt}_details": {
+                "cached_tokens": usage.cache_read_tokens,
+                "cache_write_tokens": usage.cache_write_tokens,
+            },
+            f"{completion}_details": {"reasoning_tokens": usage.reasoning_tokens},
+        }
 
 
 def make_client(base_url: str | None, key: str | None, asynchronous: bool) -> Any:

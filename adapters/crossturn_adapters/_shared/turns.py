@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from crossturn import Message, Text
-from crossturn.adapter import Json, Reader, fold, hint, restore, restore_envelope
+from crossturn.adapter import Json, Piece, Reader, fold, hint, mismatch, objects, restore, restore_envelope
 
 
 def plain_text(message: Message) -> str | None:
@@ -24,6 +24,18 @@ def message_of(reader: Reader, role: Any, pieces: list[Any], listed: bool = Fals
     if listed and reader.exact and plain_text(message) is not None:
         return reader.hinted(message, list=True)
     return message
+
+
+def read_string_or_list(
+    reader: Reader, wire: Json, key: str, role: str, read_block: Callable[[Reader, Json], Piece]
+) -> Message:
+    """A message from a field that holds a string or a list of blocks."""
+    content = wire.get(key)
+    if type(content) is str:
+        return message_of(reader, role, [Text(content)] if content else [])
+    if type(content) not in (list, tuple):
+        raise mismatch(wire, key, "a string or a list")
+    return message_of(reader, role, [read_block(reader, each) for each in objects(wire, key)], listed=True)
 
 
 def leading_system(messages: Sequence[Message]) -> int:

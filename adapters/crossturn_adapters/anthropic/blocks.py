@@ -15,14 +15,13 @@ from crossturn.adapter import (
     arguments_in,
     dump,
     maybe,
-    mismatch,
     need,
     objects,
     restore,
     to_base64,
     unfold,
 )
-from crossturn_adapters._shared.turns import message_of, plain_text
+from crossturn_adapters._shared.turns import message_of, plain_text, read_string_or_list
 from crossturn_adapters.anthropic import server_tools
 
 _CITATION = Fields(url=("url", str), title=("title", str), quote=("cited_text", str))
@@ -84,13 +83,9 @@ def write_blocks(message: Message) -> list[Json]:
 
 
 def read_content(reader: Reader, wire: Json, key: str, role: str) -> Message:
-    """A message from a field that holds a string or a list of blocks."""
-    content = wire.get(key)
-    if content is None or type(content) is str:
-        return message_of(reader, role, [Text(content)] if content else [])
-    if type(content) not in (list, tuple):
-        raise mismatch(wire, key, "a string or a list")
-    return message_of(reader, role, [read_block(reader, each) for each in objects(wire, key)], listed=True)
+    if wire.get(key) is None:
+        return message_of(reader, role, [])
+    return read_string_or_list(reader, wire, key, role, read_block)
 
 
 def read_result(reader: Reader, wire: Json) -> Message:

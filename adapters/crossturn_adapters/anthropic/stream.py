@@ -2,18 +2,8 @@
 
 from collections.abc import Iterator
 
-from crossturn.adapter import (
-    Assembler,
-    Json,
-    Malformed,
-    Provider,
-    StreamWriter,
-    dump,
-    inner,
-    need,
-    objects,
-    parse_object,
-)
+from crossturn.adapter import Assembler, Json, Malformed, Provider, StreamWriter, inner, need, objects
+from crossturn_adapters._shared.arguments import as_text, from_text
 from crossturn_adapters._shared.replies import provider_error
 
 # Each kind of delta: where its fragment is, and which field of the block it adds to.
@@ -87,7 +77,7 @@ class MessageAssembler(Assembler):
             if key != "input":
                 block[key] = (block.get(key) or "") + text
             elif text.strip():
-                block[key] = text if (arguments := parse_object(text)) is None else arguments
+                block[key] = from_text(text)
         return block
 
     def reply(self) -> Json:
@@ -116,8 +106,7 @@ class MessageWriter(StreamWriter):
         yield {"type": "content_block_start", "index": self._index, "content_block": block}
 
     def text_of(self, part: Json) -> str:
-        value = part[_DELTAS[self._delta][1]] if self._delta else ""
-        return value if isinstance(value, str) else dump(value)
+        return as_text(part[_DELTAS[self._delta][1]]) if self._delta else ""
 
     def delta(self, text: str) -> Iterator[Json]:
         yield self._event({"type": self._delta, _DELTAS[self._delta][0]: text})

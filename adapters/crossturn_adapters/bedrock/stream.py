@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crossturn import ProviderError
-from crossturn.adapter import Assembler, Json, Provider, StreamWriter, detach, dump, inner, need, objects, parse_object
+from crossturn.adapter import Assembler, Json, Provider, StreamWriter, detach, inner, need, objects
+from crossturn_adapters._shared.arguments import as_text, from_text
 
 
 class _Block:
@@ -19,11 +20,8 @@ class _Block:
             if key in ("text", "input", "thought", "signature")
         }
         if "toolUse" in self.start:
-            text = said.get("input", "").strip() or "{}"
-            return {
-                "toolUse": self.start["toolUse"]
-                | {"input": text if (arguments := parse_object(text)) is None else arguments}
-            }
+            arguments = from_text(said.get("input", "").strip() or "{}")
+            return {"toolUse": self.start["toolUse"] | {"input": arguments}}
         if "toolResult" in self.start:
             return {"toolResult": self.start["toolResult"] | {"content": self.fragments.get("toolResult", [])}}
         if "image" in self.start:
@@ -109,7 +107,7 @@ class ConverseWriter(StreamWriter):
 
     def text_of(self, part: Json) -> str:
         if self._kind == "toolUse":
-            return arguments if isinstance(arguments := part["toolUse"]["input"], str) else dump(arguments)
+            return as_text(part["toolUse"]["input"])
         holders = [
             part,
             inner(inner(part, "reasoningContent"), "reasoningText"),

@@ -30,7 +30,7 @@ DERIVED_ID = "gemini_"
 _SERVER_TYPES = {"GOOGLE_SEARCH_WEB": "web_search", "GOOGLE_SEARCH_IMAGE": "web_search", "URL_CONTEXT": "web_fetch"}
 _CALL_KEYS = frozenset({"id", "name", "args"})
 _RESULT_KEYS = frozenset({"id", "name", "response"})
-_TEXT_KEYS = frozenset({"text", "thought", "thoughtSignature"})
+TEXT_KEYS = frozenset({"text", "thought", "thoughtSignature"})
 
 
 def derived_id(reply_id: str | None, position: int) -> str:
@@ -64,14 +64,14 @@ class PartReader:
                 return block
         elif (fields := maybe(wire, "functionResponse", dict)) is not None:
             return self._read_result(fields, theirs)
-        elif (text := maybe(wire, "text", str)) is not None or wire.keys() <= _TEXT_KEYS:
+        elif (text := maybe(wire, "text", str)) is not None or wire.keys() <= TEXT_KEYS:
             signed = signature and reader.issuer
             block = (
                 Thinking(text or "", signature, reader.issuer)
                 if wire.get("thought")
                 else Text(text or "", signature, signed)
             )
-            if text and reader.skims(wire, _TEXT_KEYS):
+            if text and reader.skims(wire, TEXT_KEYS):
                 return block
             block = block if text else reader.hinted(block, empty=True)
         elif media := _read_media(reader, wire):

@@ -6,10 +6,9 @@ from typing import Any
 
 from crossturn.adapter import Assembler, Json, Malformed, Provider, StreamWriter, inner, need, objects
 from crossturn_adapters._shared.replies import raise_if_error
-from crossturn_adapters.gemini.parts import derived_id
+from crossturn_adapters.gemini.parts import TEXT_KEYS, derived_id
 from crossturn_adapters.gemini.reply import SDK_FIELDS
 
-_TEXT_KEYS = frozenset({"text", "thought", "thoughtSignature"})
 _STEP = re.compile(r"""\.([^.\[]+)|\[(\d+)\]|\[['"](.*?)['"]\]""")
 _VALUE_KEYS = ("numberValue", "boolValue")
 
@@ -40,7 +39,7 @@ class CandidateAssembler(Assembler):
         for key, value in candidate.items():
             if key == "content":
                 for part in (value or {}).get("parts") or ():
-                    self._add_text(part) if "text" in part and part.keys() <= _TEXT_KEYS else self._add_part(part)
+                    self._add_text(part) if "text" in part and part.keys() <= TEXT_KEYS else self._add_part(part)
             elif value:
                 self._candidate[key] = inner(self._candidate, key) | value if type(value) is dict else value
                 self.done |= key == "finishReason"
@@ -164,7 +163,7 @@ class CandidateWriter(StreamWriter):
         return iter(())
 
     def text_of(self, part: Json) -> str:
-        return str(part["text"]) if "text" in part and part.keys() <= _TEXT_KEYS else ""
+        return str(part["text"]) if "text" in part and part.keys() <= TEXT_KEYS else ""
 
     def delta(self, text: str) -> Iterator[Json]:
         if "text" in self._part:  # arguments wait for their call, which goes whole

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from crossturn.adapter import Assembler, Json, Malformed, Provider, StreamWriter, dump, need, objects, parse_object
+from crossturn.adapter import Assembler, Json, Malformed, Provider, StreamWriter, need, objects
+from crossturn_adapters._shared.arguments import as_text, from_text
 from crossturn_adapters._shared.replies import provider_error
 from crossturn_adapters.gemini_interactions.contents import MEDIA
 
@@ -24,7 +25,7 @@ class _Step:
                 for wire, fragments in self.contents
             ]
         if (text := "".join(self.arguments)).strip():
-            step["arguments"] = text if (arguments := parse_object(text)) is None else arguments
+            step["arguments"] = from_text(text)
         return step
 
 
@@ -117,7 +118,7 @@ class InteractionWriter(StreamWriter):
 
     def text_of(self, part: Json) -> str:
         if self._kind == "function_call":
-            return arguments if isinstance(arguments := part["arguments"], str) else dump(arguments)
+            return as_text(part["arguments"])
         return str(next(iter(_contents(part)), {}).get("text") or "")
 
     def delta(self, text: str) -> Iterator[Json]:

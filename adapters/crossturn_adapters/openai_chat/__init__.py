@@ -62,7 +62,8 @@ class OpenAIChat(dialect.Dialect, frozen=True, kw_only=True, eq=False):
         return openai.make_client(url, key, asynchronous)
 
 
-_IMAGES = Support(openai.IMAGE_TYPES, ("data", "url"))
+IMAGES = Support(openai.IMAGE_TYPES, ("data", "url"))
+AUDIO = Support(tuple(openai.AUDIO_FORMATS), ("data",))
 _FILES = (Support(("image/*", "audio/*", "video/*"), ()), Support(("*",), ("data", "file_id")))
 
 OPENAI_CHAT = OpenAIChat(
@@ -70,13 +71,13 @@ OPENAI_CHAT = OpenAIChat(
     **openai.RULES,
     models=(
         *openai.MODELS,
-        (openai.TEXT_ONLY_MODELS, {"media": (_IMAGES, *_FILES)}),
+        (openai.TEXT_ONLY_MODELS, {"media": (IMAGES, *_FILES)}),
         (r"-search", {"server_tools": {"web_search": {}}}),
     ),
     key_variable="OPENAI_API_KEY",
     call_ids=r".{1,40}",
     own_call_ids=r".{1,64}",
-    media=(_IMAGES, Support(tuple(openai.AUDIO_FORMATS), ("data",)), *_FILES),
+    media=(IMAGES, AUDIO, *_FILES),
     shares_files_with=("openai-responses", "openai"),
     options=frozenset(
         "max_tokens temperature top_p seed stop tool_choice allowed_tools parallel_calls thinking "

@@ -4,6 +4,7 @@ from crossturn import Content, File, Image, Text, Thinking
 from crossturn.adapter import Json, Piece, Reader, Unknown, hint, maybe, need, objects, restore
 from crossturn_adapters._shared.openai import AUDIO_FORMATS, AUDIO_TYPES, file_fields, nested, read_file
 from crossturn_adapters.openai_chat.dialect import Dialect
+from crossturn_adapters.openai_chat.fragments import thinking_chunk
 
 
 def read_part(provider: Dialect, reader: Reader, wire: Json) -> Piece:
@@ -47,7 +48,7 @@ def write_part(provider: Dialect, block: Content) -> Json:
         kind = "refusal" if block.residue is not None and hint(block, "key") == "refusal" else "text"
         wire = {"type": kind, kind: block.text}
     elif type(block) is Thinking:
-        wire = {"type": "thinking", "thinking": [{"type": "text", "text": block.text}]}
+        wire = thinking_chunk(block.text)
     elif type(block) is Image:
         wire = nested("image_url", {"url": block.as_url})
     else:

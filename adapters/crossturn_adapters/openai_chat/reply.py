@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from crossturn import Message, Usage
+from crossturn import Message
 from crossturn.adapter import Json, Reader, hint, inner, maybe, mismatch, need, objects, restore_envelope
 from crossturn_adapters._shared import openai
 from crossturn_adapters._shared.replies import (
@@ -15,6 +15,8 @@ from crossturn_adapters._shared.replies import (
 )
 from crossturn_adapters.openai_chat.assistant import read_assistant, write_assistant
 from crossturn_adapters.openai_chat.dialect import Dialect
+
+_USAGE = openai.UsageKeys("prompt_tokens", "completion_tokens")
 
 
 def read_reply(provider: Dialect, body: Json, reader: Reader) -> Message:
@@ -34,7 +36,7 @@ def read_reply(provider: Dialect, body: Json, reader: Reader) -> Message:
         id=maybe(body, "id", str),
         model=maybe(body, "model", str),
         stop=maybe(first, "finish_reason", str),
-        usage=_read_usage(usage) if (usage := inner(body, "usage")) else None,
+        usage=_USAGE.read(usage) if (usage := inner(body, "usage")) else None,
     )
     if wire.get("refusal"):
         message = replace(message, stop_reason="refusal")
@@ -58,11 +60,5 @@ def _envelope(provider: Dialect, message: Message, wire: Json) -> Json:
         "created": 0,
         "model": message.model or "",
         "choices": [{"index": 0, "message": wire, "finish_reason": reason}],
-        "usage": write_usage(
-            message, _read_usage, lambda usage: openai.usage_wire(usage, "prompt_tokens", "completion_tokens")
-        ),
+        "usage": write_usage(message, _USAGE.read, _USAGE.write),
     }
-
-
-def _read_usage(wire: Json) -> Usage:
-    return openai.read_usage(wire, "prompt_tokens", "completion_tokens")

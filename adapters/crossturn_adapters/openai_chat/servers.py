@@ -4,11 +4,9 @@ from typing import Any
 
 from crossturn.adapter import Support
 from crossturn_adapters._shared.openai import IMAGE_TYPES
-from crossturn_adapters.openai_chat import OPENAI_CHAT
+from crossturn_adapters.openai_chat import AUDIO, IMAGES, OPENAI_CHAT
 
-_IMAGES = Support(IMAGE_TYPES, ("data", "url"))
 _INLINE_IMAGES = Support(IMAGE_TYPES, ("data",))
-_AUDIO = Support(("audio/wav", "audio/mpeg"), ("data",))
 
 # These belong to a model's chat template, and so follow the model to whichever server runs it.
 _MISTRAL_TEMPLATE: dict[str, Any] = {
@@ -75,7 +73,7 @@ GROQ = _hosted(
     limit_key="max_completion_tokens",
     reasoning_key="reasoning",
     refused_keys=("reasoning_content",),
-    media=(_IMAGES,),
+    media=(IMAGES,),
     models=((r"llama|gemma|kimi", {"thinking": "never", "efforts": ()}),),
 )
 KIMI = _hosted(
@@ -99,7 +97,7 @@ MISTRAL = _hosted(
     reasoning_key="content",
     file_part="document_url",
     takes_stream_options=False,
-    media=(_IMAGES, Support(("application/pdf",), ("data", "url"))),
+    media=(IMAGES, Support(("application/pdf",), ("data", "url"))),
     options=OPENAI_CHAT.options - {"seed"},
 )
 OPENROUTER = _hosted(
@@ -109,14 +107,14 @@ OPENROUTER = _hosted(
     effort_key="reasoning",
     call_ids=r"[A-Za-z0-9_-]{1,40}",  # it may route to any provider, so an id must suit the strictest
     unique_ids=True,
-    media=(_IMAGES, _AUDIO, Support(("application/pdf",), ("data", "url"))),
+    media=(IMAGES, AUDIO, Support(("application/pdf",), ("data", "url"))),
     server_tools={"web_search": {"type": "openrouter:web_search"}},
 )
 XAI = _hosted(
     "xai",
     "https://api.x.ai/v1",
     limit_key="max_completion_tokens",
-    media=(_IMAGES,),
+    media=(IMAGES,),
     efforts=("none", "low", "medium", "high"),
     options=OPENAI_CHAT.options - {"stop"},
     models=(
@@ -128,9 +126,7 @@ XAI = _hosted(
 # A local server's chat template parses each call's arguments, and wants one system message, first.
 _LOCAL: dict[str, Any] = {"priority": 2, "system": "once", "raw_arguments": "never", "models": _TEMPLATES}
 
-LLAMA_CPP = OPENAI_COMPATIBLE.derive(
-    "llama-cpp", base_url="http://localhost:8080/v1", media=(_IMAGES, _AUDIO), **_LOCAL
-)
+LLAMA_CPP = OPENAI_COMPATIBLE.derive("llama-cpp", base_url="http://localhost:8080/v1", media=(IMAGES, AUDIO), **_LOCAL)
 OLLAMA = OPENAI_COMPATIBLE.derive(
     "ollama",
     base_url="http://localhost:11434/v1",
@@ -140,5 +136,5 @@ OLLAMA = OPENAI_COMPATIBLE.derive(
     **_LOCAL,
 )
 VLLM = OPENAI_COMPATIBLE.derive(
-    "vllm", base_url="http://localhost:8000/v1", reasoning_key="reasoning", media=(_IMAGES, _AUDIO), **_LOCAL
+    "vllm", base_url="http://localhost:8000/v1", reasoning_key="reasoning", media=(IMAGES, AUDIO), **_LOCAL
 )

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from crossturn.adapter import Json, StreamWriter, dump, inner, maybe, objects
+from crossturn.adapter import Json, StreamWriter, inner, maybe, objects
+from crossturn_adapters._shared.arguments import as_text
 from crossturn_adapters.openai_chat.fragments import TEXT_KEYS, thinking_chunk
 
 
@@ -53,8 +54,9 @@ class ChunkWriter(StreamWriter):
             yield self._chunk({"tool_calls": [{"type": "function", **value, **function, "index": self._calls}]})
 
     def text_of(self, part: Json) -> str:
-        value = inner(part["tool_calls"], "function").get("arguments", "") if "tool_calls" in part else part[self._key]
-        return value if isinstance(value, str) else dump(value) if "tool_calls" in part else ""
+        if "tool_calls" in part:
+            return as_text(inner(part["tool_calls"], "function").get("arguments", ""))
+        return value if isinstance(value := part[self._key], str) else ""
 
     def delta(self, text: str) -> Iterator[Json]:
         calls = [{"index": self._calls, "function": {"arguments": text}}]

@@ -1,19 +1,13 @@
 """The parts of a message or of a tool's output, both ways."""
 
 from crossturn import Content, File, Image, Message, Text
-from crossturn.adapter import Json, Piece, Reader, Unknown, hint, maybe, mismatch, need, objects, restore, unfold
+from crossturn.adapter import Json, Piece, Reader, Unknown, hint, maybe, need, objects, restore, unfold
 from crossturn_adapters._shared import openai
-from crossturn_adapters._shared.turns import message_of, plain_text
+from crossturn_adapters._shared.turns import plain_text, read_string_or_list
 
 
 def read_input(reader: Reader, wire: Json, key: str, role: str) -> Message:
-    """A message from a field that holds a string or a list of input parts."""
-    content = wire.get(key)
-    if type(content) is str:
-        return message_of(reader, role, [Text(content)] if content else [])
-    if type(content) not in (list, tuple):
-        raise mismatch(wire, key, "a string or a list")
-    return message_of(reader, role, [_read_input_part(reader, each) for each in objects(wire, key)], listed=True)
+    return read_string_or_list(reader, wire, key, role, _read_input_part)
 
 
 def write_input(message: Message) -> str | list[Json]:

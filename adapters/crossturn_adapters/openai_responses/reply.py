@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from crossturn import Message, Text, Usage
+from crossturn import Message, Text
 from crossturn.adapter import Json, Provider, Reader, digest, hint, inner, maybe, objects, restore_envelope
 from crossturn_adapters._shared import openai
 from crossturn_adapters._shared.replies import (
@@ -19,6 +19,7 @@ from crossturn_adapters.openai_responses.items import ItemReader, ItemWriter
 # A reply repeats these from its request. Keeping them would store the tool list again with every turn.
 _ECHOED = ("tools", "instructions")
 _UNFINISHED = ("queued", "in_progress", "cancelled")
+_USAGE = openai.UsageKeys("input_tokens", "output_tokens")
 
 
 def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
@@ -38,7 +39,7 @@ def read_reply(provider: Provider, body: Json, reader: Reader) -> Message:
         id=maybe(body, "id", str),
         model=maybe(body, "model", str),
         stop=maybe(inner(body, "incomplete_details"), "reason", str) or maybe(body, "status", str),
-        usage=_read_usage(usage) if (usage := inner(body, "usage")) else None,
+        usage=_USAGE.read(usage) if (usage := inner(body, "usage")) else None,
     )
     if any(type(block) is Text and hint(block, "refusal") for block in message.content):
         message = replace(message, stop_reason="refusal")
@@ -75,11 +76,5 @@ def _envelope(provider: Provider, message: Message, items: list[Json]) -> Json:
         "tools": [],
         "tool_choice": "auto",
         "parallel_tool_calls": True,
-        "usage": write_usage(
-            message, _read_usage, lambda usage: openai.usage_wire(usage, "input_tokens", "output_tokens")
-        ),
+        "usage": write_usage(message, _USAGE.read, _USAGE.write),
     }
-
-
-def _read_usage(wire: Json) -> Usage:
-    return openai.read_usage(wire, "input_tokens", "output_tokens")

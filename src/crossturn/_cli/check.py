@@ -4,7 +4,7 @@ import argparse
 import json
 from collections.abc import Iterator
 
-from crossturn._check import check, check_conversation
+from crossturn._check import check, check_conversation, malformed
 from crossturn._cli.terminal import note, one_line, open_input, source_of
 from crossturn._errors import InputError
 from crossturn._files.detect import Found
@@ -34,7 +34,7 @@ def _problems(arguments: argparse.Namespace) -> Iterator[tuple[int, Problem]]:
     except InputError as error:
         if not (error.path or "").startswith("$."):  # not a fault in a body, but a file that cannot be read at all
             raise
-        yield 1, Problem("malformed", error.path or "$", error.reason, "correct the field")
+        yield 1, malformed(error)
 
 
 def _check(found: Found, given: Provider | None, model: str | None) -> list[Problem]:

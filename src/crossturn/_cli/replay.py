@@ -8,7 +8,7 @@ from rich.markup import escape
 from rich.table import Table
 from rich.text import Text
 
-from crossturn._cli.terminal import harmless, note, one_line, open_input, progress, source_of
+from crossturn._cli.terminal import harmless, note, note_skipped, one_line, open_input, progress, source_of, tokens
 from crossturn._errors import CrossturnError, InputError
 from crossturn._json import dump
 from crossturn._live.call import CallOptions
@@ -24,8 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
     get_provider(arguments.to)
     with open_input(arguments) as contents:
         found = list(contents.each(source_of(arguments)))
-    for skipped in (each for conversation in found for each in conversation.skipped):
-        note(f"skipped: {skipped}")
+    note_skipped(found)
     requests = [replayable(each.request) for each in found]
     if arguments.dry_run:
         return _dry_run(requests, arguments)
@@ -84,15 +83,11 @@ def _compare(turns: list[ReplayedTurn], model: str) -> None:
         f"{len(turns)} turns, {len(turns) - len(sides[1])} failed; "
         f"{sum(turn.same_tools for turn in turns)} with the same tools, "
         f"{sum(turn.same_arguments for turn in turns)} with the same arguments\n"
-        f"tokens: recorded {_tokens(recorded)}; replayed {_tokens(replayed_usage)}"
+        f"tokens: recorded {tokens(recorded)}; replayed {tokens(replayed_usage)}"
     )
 
 
 def _cell(message: Message) -> Text:
     lines = [Text(harmless(message.text.strip()))] if message.text.strip() else []
     lines += [Text(harmless(f"{call.name} {dump(call.arguments)}"), "cyan") for call in message.tool_calls]
-    return Text("\n", overflow="fold").join([*lines, *([Text(_tokens(message.usage), "dim")] if message.usage else [])])
-
-
-def _tokens(usage: Usage) -> str:
-    return f"{usage.input_tokens:,} in, {usage.output_tokens:,} out"
+    return Text("\n", overflow="fold").join([*lines, *([Text(tokens(message.usage), "dim")] if message.usage else [])])

@@ -8,7 +8,7 @@ from typing import assert_never
 from rich.console import Console
 from rich.style import Style
 
-from crossturn._cli.terminal import harmless, note, one_line, open_input, source_of
+from crossturn._cli.terminal import harmless, note_skipped, one_line, open_input, source_of, tokens
 from crossturn._json import dump
 from crossturn._model.blocks import Content, File, Image, Reminder, Text, Thinking, ToolCall
 from crossturn._model.media import decoded_size
@@ -19,7 +19,8 @@ _COLOURS = {"system": "magenta", "user": "green", "assistant": "blue", "tool": "
 
 
 def run(arguments: argparse.Namespace) -> int:
-    coloured = Console().color_system is not None and not Console().no_color
+    console = Console()
+    coloured = console.color_system is not None and not console.no_color
     with open_input(arguments) as contents:
         for number, found in enumerate(contents.each(source_of(arguments)), 1):
             if number > 1:
@@ -27,8 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
             # Plain printing: laying out a long transcript would take many times longer, and rewrap its code.
             for style, text in _paragraphs(found.request, arguments.all):
                 print(Style.parse(style).render(text) if coloured and style else text)
-            for skipped in found.skipped:
-                note(f"skipped: {skipped}")
+            note_skipped([found])
     return 0
 
 
@@ -73,7 +73,7 @@ def _heading(message: Message, names: dict[str | None, str]) -> str:
         message.injected and "injected",
         message.model,
         message.stop_reason not in (None, "stop", "tool_calls") and message.stop_reason,
-        usage and f"{usage.input_tokens:,} in, {usage.output_tokens:,} out",
+        usage and tokens(usage),
     )
     return " · ".join([message.role, *(str(each) for each in details if each)])
 

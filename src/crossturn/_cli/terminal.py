@@ -3,10 +3,12 @@
 import argparse
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from crossturn._files.detect import Found
 from crossturn._files.loading import Contents, open_file
+from crossturn._model.message import Usage
 from crossturn._wire.provider import Provider
 from crossturn._wire.registry import get_provider
 
@@ -24,6 +26,16 @@ def one_line(text: str) -> str:
 
 def note(text: str) -> None:
     print(one_line(text), file=sys.stderr)
+
+
+def note_skipped(conversations: Iterable[Found]) -> None:
+    for found in conversations:
+        for skipped in found.skipped:
+            note(f"skipped: {skipped}")
+
+
+def tokens(usage: Usage) -> str:
+    return f"{usage.input_tokens:,} in, {usage.output_tokens:,} out"
 
 
 def source_of(arguments: argparse.Namespace) -> Provider | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import IO, NamedTuple
 
-from crossturn._cli.terminal import note, open_input, progress, source_of
+from crossturn._cli.terminal import note, note_skipped, open_input, progress, source_of
 from crossturn._errors import InputError
 from crossturn._files.atomic import replacing
 from crossturn._files.detect import Found
@@ -74,8 +74,7 @@ def _translate_documents(job: Job, conversations: list[Found], out: IO[bytes]) -
     indent = 2 if len(encoded) == 1 and "assistant" in job.target.roles else None
     out.writelines(dump_bytes(body, indent) + b"\n" for body, _ in encoded)
     out.flush()
-    for skipped in (each for found in conversations for each in found.skipped):
-        note(f"skipped: {skipped}")
+    note_skipped(conversations)
     changes = [change for each in encoded for change in each.changes]
     if len(encoded) == 1 and len(changes) <= _CHANGES_SHOWN:
         for change in changes:

@@ -29,7 +29,7 @@ class Line(NamedTuple):
             raise InputError(str(error), f"line {self.number}") from None
 
     def checked(self) -> str:
-        if not (self.text.isascii() or is_whole(self.text)):
+        if not is_whole(self.text):
             raise InputError(f"line {self.number} is not UTF-8; save the file as UTF-8")
         return self.text
 

@@ -142,7 +142,7 @@ class ContentPass:
         elif block.citations:
             block = replace(block, citations=kept)
         text, takes = block.text, self.profile.blank_text
-        if not text.isascii() and not is_whole(text):
+        if not is_whole(text):
             self.report.add(rules.UNSENDABLE)
             block = replace(block, text=sendable(text))
         if (text and not text.isspace()) or takes == "any" or block.signature is not None or self.reply:

@@ -34,7 +34,7 @@ def admit(block: Image | File, own: bool, profile: Profile, report: Report) -> t
     if size is not None and media.size_limit() is not None:
         media.refuse_oversize(size * 3 // 4 - (block.data or block.url or "")[-2:].count("="))
     for name in ("url", "file_id", "filename", "mime_type"):
-        if (label := getattr(block, name)) and not (label.isascii() or is_whole(label)):
+        if (label := getattr(block, name)) and not is_whole(label):
             report.add(rules.UNSENDABLE)
             block = replace(block, **{name: sendable(label)})
     if own and hint(block, "generated"):

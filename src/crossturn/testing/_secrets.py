@@ -23,14 +23,16 @@ class Secrets:
     """Learns the credentials that go by in headers, cookies and queries, and takes them out of JSON values."""
 
     def __init__(self) -> None:
-        self._known: set[str] = set()
+        self._known: list[str] = []
+        """Longest first, since one secret may hold another."""
 
     def learn(self, message: httpx.Request | httpx.Response) -> None:
         pairs = message.headers.multi_items()
         if isinstance(message, httpx.Request):
             pairs += [*message.url.params.multi_items(), ("password", message.url.password)]
         found = (part for name, value in pairs if _SECRET_NAME.search(name) for part in _parts(name, value))
-        self._known.update(part for part in found if len(part) >= _SHORTEST)
+        known = {*self._known, *(part for part in found if len(part) >= _SHORTEST)}
+        self._known = sorted(known, key=len, reverse=True)
 
     def redact(self, value: Any, field: str = "", in_schema: bool = False) -> Any:
         if isinstance(value, dict):
@@ -43,7 +45,7 @@ class Secrets:
             return value
         if field in _SECRET_FIELDS and not in_schema:
             return REDACTED
-        for secret in sorted(self._known, key=len, reverse=True):
+        for secret in self._known:
             value = value.replace(secret, REDACTED)
         return value if _OPAQUE_FIELD.search(field) and " " not in value else _KEY_SHAPES.sub(REDACTED, value)
 
