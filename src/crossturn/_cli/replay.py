@@ -13,7 +13,7 @@ from crossturn._errors import CrossturnError, InputError
 from crossturn._json import dump
 from crossturn._live.call import CallOptions
 from crossturn._live.connection import Connection, connect
-from crossturn._live.replay import ReplayedTurn, history_before, replay, replayable, turns_of
+from crossturn._live.replay import ReplayedTurn, history_before, positions_of, replay_all, replayable
 from crossturn._mapping import encode_request
 from crossturn._model.message import Message, Usage
 from crossturn._model.request import Request
@@ -31,19 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
     connection = _connect(arguments)
     results = arguments.output or f"{Path(arguments.file).stem.lstrip('-') or 'stdin'}.replay.jsonl"
     options: CallOptions = {"max_tokens": arguments.max_tokens} if arguments.max_tokens else {}
-    with progress("replaying", sum(len(list(turns_of(each))) for each in requests)) as advance:
-        turns = [
-            turn
-            for request in requests
-            for turn in replay(
-                request,
-                connection,
-                concurrency=arguments.jobs,
-                results=results,
-                on_turn=lambda _: advance(1),
-                **options,
-            )
-        ]
+    with progress("replaying", sum(len(positions_of(each)) for each in requests)) as advance:
+        turns = replay_all(requests, connection, arguments.jobs, results, lambda _: advance(1), options)
     _compare(turns, arguments.model)
     note(f"results are in {results}")
     return 1 if any(turn.error for turn in turns) else 0
@@ -61,10 +50,10 @@ def _connect(arguments: argparse.Namespace) -> Connection:
 def _dry_run(requests: list[Request], arguments: argparse.Namespace) -> int:
     sizes = []
     for request in requests:
-        for turn in turns_of(request):
-            body, changes = encode_request(history_before(request, turn), arguments.to, model=arguments.model)
+        for position in positions_of(request):
+            body, changes = encode_request(history_before(request, position), arguments.to, model=arguments.model)
             sizes.append(len(dump(body)))
-            print(f"message {turn.position}: {sizes[-1]:,} characters, {len(changes)} changes")
+            print(f"message {position}: {sizes[-1]:,} characters, {len(changes)} changes")
     note(f"{len(sizes)} requests, {sum(sizes):,} characters; nothing was sent")
     return 0
 

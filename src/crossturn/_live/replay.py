@@ -3,8 +3,9 @@
 import json
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from itertools import pairwise
 from typing import IO, Any, NamedTuple, Unpack
 
 from msgspec.structs import replace
@@ -56,21 +57,22 @@ def replayable(request: Request) -> Request:
     return request if request.tools else replace(request, tools=stub_tools(request.messages))
 
 
-def turns_of(request: Request, *target: Any) -> Iterator[Pending]:
-    key = digest(detach([target, request.tools, request.options]))
+def positions_of(request: Request) -> list[int]:
+    """Where each turn that a model was asked for begins."""
+    pairs = enumerate(pairwise(request.messages), 1)
+    return [at for at, (before, each) in pairs if each.role == "assistant" != before.role and not each.injected]
+
+
+def history_before(request: Request, position: int) -> Request:
+    return replace(request, messages=request.messages[:position])
+
+
+def _turns_of(request: Request, *target: Any) -> Iterator[Pending]:
+    key, positions = digest(detach([target, request.tools, request.options])), set(positions_of(request))
     for index, message in enumerate(request.messages):
-        if (
-            index
-            and message.role == "assistant"
-            and not message.injected
-            and request.messages[index - 1].role != "assistant"
-        ):
+        if index in positions:
             yield Pending(index, key[:24])
         key = digest([key, detach(message)])
-
-
-def history_before(request: Request, turn: Pending) -> Request:
-    return replace(request, messages=request.messages[: turn.position])
 
 
 def finished_turns(results: str | os.PathLike[str] | None) -> dict[str, Message]:
@@ -97,19 +99,35 @@ def replay(
 
     Each answer is appended to the JSONL file `results` as it arrives, and a later run asks only for the rest.
     """
+    return replay_all([conversation], connection, concurrency, results, on_turn, options)
+
+
+def replay_all(
+    conversations: Iterable[Conversation],
+    connection: Connection,
+    concurrency: int,
+    results: str | os.PathLike[str] | None,
+    on_turn: Callable[[ReplayedTurn], object] | None,
+    options: CallOptions,
+) -> list[ReplayedTurn]:
+    """One conversation after another, with the results file read once for them all."""
     from concurrent.futures import ThreadPoolExecutor, as_completed
 
     if concurrency < 1:
         raise InputError(f"concurrency must be at least 1, got {concurrency}")
-    request, finished, lock = replayable(as_request(conversation)), finished_turns(results), threading.Lock()
-    request = replace(request, tools=tuple(options.pop("tools", request.tools)))
+    requests = [replayable(as_request(each)) for each in conversations]
+    finished, lock = finished_turns(results), threading.Lock()
+    if "tools" in options:
+        tools = tuple(options.pop("tools"))
+        requests = [replace(each, tools=tools) for each in requests]
 
-    def ask(turn: Pending, log: IO[bytes] | None) -> ReplayedTurn:
+    def ask(request: Request, turn: Pending, log: IO[bytes] | None) -> ReplayedTurn:
         done = ReplayedTurn(turn.position, request.messages[turn.position], finished.get(turn.key))
         if done.replayed is not None:
             return done
         try:
-            done = replace(done, replayed=connection.send(history_before(request, turn), **options))
+            finished[turn.key] = connection.send(history_before(request, turn.position), **options)
+            done = replace(done, replayed=finished[turn.key])
         except InputError:
             raise
         except Exception as error:  # each SDK has its own errors, and one turn's should not cost the others
@@ -120,18 +138,21 @@ def replay(
                 log.flush()
         return done
 
+    replayed: list[ReplayedTurn] = []
     with _appending(results) if results else nullcontext() as log:
         pool = ThreadPoolExecutor(concurrency)
         try:
-            turns = turns_of(request, connection.provider.name, connection.model, sorted(options.items()))
-            futures = [pool.submit(ask, turn, log) for turn in turns]
-            for future in as_completed(futures):
-                done = future.result()
-                if on_turn:
-                    on_turn(done)
+            for request in requests:
+                turns = _turns_of(request, connection.provider.name, connection.model, sorted(options.items()))
+                futures = [pool.submit(ask, request, turn, log) for turn in turns]
+                for future in as_completed(futures):
+                    done = future.result()
+                    if on_turn:
+                        on_turn(done)
+                replayed += [future.result() for future in futures]
         finally:
             pool.shutdown(cancel_futures=True)
-    return [future.result() for future in futures]
+    return replayed
 
 
 def _appending(path: str | os.PathLike[str]) -> IO[bytes]:

@@ -181,3 +181,12 @@ def test_replay_compares_and_a_second_run_sends_nothing(run, monkeypatch, tmp_pa
             "recorded 3,460 in, 138 out",
         )
     )
+
+
+def test_replay_pays_once_for_a_turn_that_two_conversations_share(run, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    lines = "".join(ct.dumps([ct.user(text), ct.assistant("Yes")]) + "\n" for text in ("One?", "Two?", "One?"))
+    with FakeProvider("First", "Second") as fake:
+        status, out, _ = run("replay", "-", "--to", "openai-chat", "--model", "gpt-5", stdin=lines)
+    assert [each.messages[0].text for each in fake.requests] == ["One?", "Two?"]
+    assert (status, out.count("First"), out.count("Second")) == (0, 2, 1)
