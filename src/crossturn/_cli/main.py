@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
         if source_flags:
             sub.add_argument("file", metavar="FILE", help="a body, transcript or recording; - for standard input")
             sub.add_argument(
-                *source_flags, dest="source", metavar="PROVIDER", help="whose format it is in (default: detected)"
+                *source_flags, dest="source", metavar="NAME", help="a provider or a kind of file (default: detected)"
             )
             sub.add_argument("--full-history", action="store_true", help="reach back past a transcript's compactions")
         return sub
@@ -62,6 +62,14 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--json", action="store_true")
 
     command("providers", "list the providers and the media that each takes").add_argument("--json", action="store_true")
+
+    serve = command("serve", "answer clients of any format with one provider's model")
+    serve.add_argument("--to", required=True, metavar="PROVIDER")
+    serve.add_argument("--model", required=True)
+    serve.add_argument("--base-url", metavar="URL")
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
+    serve.add_argument("--port", type=int, default=8787, help="0 takes any free one (default: 8787)")
+    serve.add_argument("--strict", action="store_true", help="refuse a request that would lose something")
 
     replay = command("replay", "put each assistant turn to another model, and compare", "--from")
     replay.add_argument("--to", required=True, metavar="PROVIDER")
