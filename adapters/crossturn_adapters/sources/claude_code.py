@@ -1,12 +1,25 @@
-"""Claude Code's transcripts, each a tree of records and often a damaged one, and the CLI's stream-json output."""
+"""Claude Code's transcripts, each a tree of records and often a damaged one, and the CLI's stream-json output.
 
-from collections import Counter
+Where: `~/.claude/projects/PROJECT/ID.jsonl`, and what `claude --output-format stream-json` prints.
+Carries: messages, images, calls and results, signed thinking, models and usage. It has no system prompt or tools.
+Left out: abandoned branches, subagents, and records that are not messages.
+"""
+
 from collections.abc import Iterator
 from typing import Any
 
-from crossturn import Request
-from crossturn.adapter import Found, Json, Reading, Source, inner, maybe, objects, with_lost_prefix
+from crossturn.adapter import Found, Json, Reading, Source, inner, maybe, objects
 from crossturn_adapters.claude_cli.records import read_messages, reply_id
+from crossturn_adapters.sources._history import (
+    ABANDONED,
+    COMPACTED,
+    SUBAGENTS,
+    LeftOut,
+    Timeline,
+    branch,
+    records_of,
+    transcript,
+)
 
 _RECORD_KEYS = frozenset({"sessionId", "session_id", "parentUuid", "leafUuid", "messageId"})
 
@@ -15,49 +28,33 @@ class ClaudeCode(Source):
     description = "Claude Code's transcripts and the Claude CLI's output"
 
     def recognises(self, document: Any) -> bool:
-        records = _records(document)
-        if not all(isinstance(record, dict) for record in records):
-            return False
-        return any("type" in record and not record.keys().isdisjoint(_RECORD_KEYS) for record in records)
+        return any("type" in record and not record.keys().isdisjoint(_RECORD_KEYS) for record in records_of(document))
 
     def read(self, document: Any, reading: Reading) -> Iterator[Found]:
-        records = _records(document)
-        skipped: list[str] = []
+        records, left_out = records_of(document), LeftOut()
         if any("parentUuid" in record for record in records):
-            chosen = _Tree(records, skipped).conversation(reading.full_history)
+            chosen = _Tree(records, left_out).conversation(reading.full_history)
         else:
-            chosen = _main_thread(records, reading.full_history, skipped)
-        others = Counter(str(record.get("type")) for record in records if not _is_message(record))
-        if others:
-            counts = ", ".join(f"{times} {kind:.40}" for kind, times in others.items())
-            skipped.append(f"records that are not messages: {counts}")
-        # No record has the system prompt or the tools, and a compaction rewrites the history as well.
-        messages = list(map(with_lost_prefix, read_messages(chosen)))
-        model = next((each.model for each in reversed(messages) if each.model and not each.injected), None)
-        yield Found(Request(tuple(messages), model=model, provider="anthropic"), skipped=tuple(skipped))
+            chosen = _main_thread(records, reading.full_history, left_out)
+        for record in records:
+            if not _is_message(record):
+                left_out.kind(record.get("type"))
+        yield transcript(read_messages(chosen), left_out, provider="anthropic")
 
 
-def _records(document: Any) -> list[Any]:
-    return document if isinstance(document, list) else [document]
-
-
-def _main_thread(records: list[Json], full_history: bool, skipped: list[str]) -> list[Json]:
+def _main_thread(records: list[Json], full_history: bool, left_out: LeftOut) -> list[Json]:
     """The conversation in the CLI's output, which is already in order."""
-    chosen: list[Json] = []
-    subagents = 0
+    timeline = Timeline[Json](full_history, left_out)
     for record in records:
         if record.get("parent_tool_use_id"):
-            subagents += _is_message(record)
+            left_out.count(SUBAGENTS, _is_message(record))
         elif _is_message(record):
-            chosen.append(record)
-        elif _is_boundary(record) and not full_history:
-            skipped.append(f"{len(chosen)} records from before a compaction, which the full history has")
-            chosen = []
+            timeline.entries.append(record)
+        elif _is_boundary(record):
+            timeline.compact()
         elif record.get("type") == "result" and record.get("is_error"):
-            skipped.append(f"the run failed: {record.get('result') or record.get('subtype')!s:.200}")
-    if subagents:
-        skipped.append(f"{subagents} records of subagents")
-    return chosen
+            left_out.note(f"the run failed: {record.get('result') or record.get('subtype')!s:.200}")
+    return timeline.entries
 
 
 def _is_message(record: Json) -> bool:
@@ -72,14 +69,13 @@ def _is_boundary(record: Json) -> bool:
 
 
 class _Tree:
-    def __init__(self, records: list[Json], skipped: list[str]) -> None:
-        self.skipped = skipped
+    def __init__(self, records: list[Json], left_out: LeftOut) -> None:
+        self.left_out = left_out
         # A subagent's own file has only sidechain records; anywhere else they are another conversation.
         main = [each for each in records if not (each.get("isSidechain") or each.get("teamName"))]
         if not any(map(_is_message, main)):
             main = records
-        elif others := sum(map(_is_message, records)) - sum(map(_is_message, main)):
-            skipped.append(f"{others} records of subagents")
+        left_out.count(SUBAGENTS, sum(map(_is_message, records)) - sum(map(_is_message, main)))
         self.by_id: dict[str, Json] = {}
         for record in main:  # a later compaction may write an old record again
             if uuid := maybe(record, "uuid", str):
@@ -95,22 +91,17 @@ class _Tree:
         compacted = 0
         if not full_history and any(map(_is_boundary, chain)):
             compacted = sum(position < start for position in left)
-        if compacted:
-            self.skipped.append(f"{compacted} records from before a compaction, which the full history has")
-        if len(left) > compacted:
-            self.skipped.append(f"{len(left) - compacted} records on abandoned branches")
+        self.left_out.count(COMPACTED, compacted)
+        self.left_out.count(ABANDONED, len(left) - compacted)
         return [record for record in chain if _is_message(record)]
 
     def _chain(self, full_history: bool) -> list[Json]:
         """From the latest message back to the root or, for the model's view, to the latest compaction."""
-        record = next((each for each in reversed(self.records) if _is_message(each)), None)
-        chain: dict[str, Json] = {}
-        while record is not None and record["uuid"] not in chain:
-            chain[record["uuid"]] = record
-            if _is_boundary(record) and not full_history:
-                return self._with_preserved([*reversed(chain.values())])
-            record = self._parent(record)
-        return [*reversed(chain.values())]
+        leaf = next((each for each in reversed(self.records) if _is_message(each)), None)
+        if full_history:
+            return branch(leaf, self._parent)
+        chain = branch(leaf, lambda record: None if _is_boundary(record) else self._parent(record))
+        return self._with_preserved(chain) if chain and _is_boundary(chain[0]) else chain
 
     def _parent(self, record: Json) -> Json | None:
         wanted = maybe(record, "parentUuid", str) or maybe(record, "logicalParentUuid", str)
@@ -119,7 +110,7 @@ class _Tree:
         position = self.position[record["uuid"]]
         if not position or not (wanted or _is_boundary(record)):
             return None
-        self.skipped.append(f"the parent of record {record['uuid']:.40} is missing; the record before it stands in")
+        self.left_out.note(f"the parent of record {record['uuid']:.40} is missing; the record before it stands in")
         return self.records[position - 1]
 
     def _with_preserved(self, chain: list[Json]) -> list[Json]:
@@ -127,12 +118,13 @@ class _Tree:
         metadata = inner(chain[0], "compactMetadata")
         uuids = maybe(inner(metadata, "preservedMessages"), "uuids", list) or []
         segment = inner(metadata, "preservedSegment")
-        if not uuids and (record := self.by_id.get(maybe(segment, "tailUuid", str) or "")):
-            found: dict[str, None] = {}
-            while record is not None and record["uuid"] not in found and segment.get("headUuid") not in found:
-                found[record["uuid"]] = None
-                record = self.by_id.get(maybe(record, "parentUuid", str) or "")
-            uuids = [*reversed(found)]
+
+        def earlier(record: Json) -> Json | None:
+            is_head = record["uuid"] == segment.get("headUuid")
+            return None if is_head else self.by_id.get(maybe(record, "parentUuid", str) or "")
+
+        if not uuids:
+            uuids = [each["uuid"] for each in branch(self.by_id.get(maybe(segment, "tailUuid", str) or ""), earlier)]
         present = {record["uuid"] for record in chain}
         preserved = [
             self.by_id[uuid] for uuid in uuids if type(uuid) is str and uuid in self.by_id and uuid not in present
