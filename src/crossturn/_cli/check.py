@@ -29,7 +29,7 @@ def _problems(arguments: argparse.Namespace) -> Iterator[tuple[int, Problem]]:
     given = source_of(arguments)
     try:
         with open_input(arguments) as contents:
-            for number, found in enumerate(contents.each(given), 1):
+            for number, found in enumerate(contents.each(), 1):
                 yield from ((number, problem) for problem in _check(found, given, arguments.model))
     except InputError as error:
         if not (error.path or "").startswith("$."):  # not a fault in a body, but a file that cannot be read at all

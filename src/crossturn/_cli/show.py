@@ -8,7 +8,7 @@ from typing import assert_never
 from rich.console import Console
 from rich.style import Style
 
-from crossturn._cli.terminal import harmless, note_skipped, one_line, open_input, source_of, tokens
+from crossturn._cli.terminal import harmless, note_skipped, one_line, open_input, tokens
 from crossturn._json import dump
 from crossturn._model.blocks import Content, File, Image, Reminder, Text, Thinking, ToolCall
 from crossturn._model.media import decoded_size
@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     console = Console()
     coloured = console.color_system is not None and not console.no_color
     with open_input(arguments) as contents:
-        for number, found in enumerate(contents.each(source_of(arguments)), 1):
+        for number, found in enumerate(contents.each(), 1):
             if number > 1:
                 print(f"{'=' * 20} conversation {number}\n")
             # Plain printing: laying out a long transcript would take many times longer, and rewrap its code.

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from crossturn._files.loading import Contents, open_file
-from crossturn._files.source import Found, Reading
+from crossturn._files.source import Found, reading_as
 from crossturn._model.message import Usage
 from crossturn._wire.provider import Provider
-from crossturn._wire.registry import get_provider
 
 # Control characters, the marks that reorder text, and halves of surrogate pairs.
 _HARMFUL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,12 +38,12 @@ def tokens(usage: Usage) -> str:
 
 
 def source_of(arguments: argparse.Namespace) -> Provider | None:
-    return get_provider(arguments.source) if arguments.source else None
+    return reading_as(arguments.source).provider
 
 
 def open_input(arguments: argparse.Namespace) -> AbstractContextManager[Contents]:
     source = sys.stdin.buffer if arguments.file == "-" else arguments.file
-    return open_file(source, Reading(source_of(arguments), arguments.full_history))
+    return open_file(source, reading_as(arguments.source, arguments.full_history))
 
 
 @contextmanager

@@ -9,13 +9,13 @@ from contextlib import closing, nullcontext
 from functools import partial
 from typing import IO, NamedTuple
 
-from crossturn._cli.terminal import note, note_skipped, open_input, progress, source_of
+from crossturn._cli.terminal import note, note_skipped, open_input, progress
 from crossturn._cli.workers import map_in_order
 from crossturn._errors import InputError
 from crossturn._files.atomic import replacing
-from crossturn._files.bodies import read_body
+from crossturn._files.documents import read_line
 from crossturn._files.lines import Line
-from crossturn._files.source import Found
+from crossturn._files.source import Found, Reading, reading_as
 from crossturn._json import dump_bytes
 from crossturn._mapping.locating import with_message_paths
 from crossturn._mapping.steps import refuse_losses, write_request
@@ -29,7 +29,7 @@ _CHANGES_SHOWN = 20
 
 
 class Job(NamedTuple):
-    source: Provider | None
+    reading: Reading
     target: Provider
     model: str | None
     strict: bool
@@ -57,7 +57,8 @@ class Outcome(NamedTuple):
 
 
 def run(arguments: argparse.Namespace) -> int:
-    job = Job(source_of(arguments), get_provider(arguments.to), arguments.model, arguments.strict)
+    reading = reading_as(arguments.source, arguments.full_history)
+    job = Job(reading, get_provider(arguments.to), arguments.model, arguments.strict)
     if arguments.output and _is_input(arguments.output, arguments.file):
         raise InputError(f"{arguments.output!r} is the input; choose another file for -o")
     with (
@@ -139,11 +140,11 @@ def _translate_chunk(job: Job, lines: list[Line]) -> Outcome:
     for line in lines:
         try:
             with line.blamed():
-                found = read_body(line.value(), job.source)
-                body, made = job.encode(found)
+                encoded = [(found, job.encode(found)) for found in read_line(line, job.reading)]
         except InputError as error:
             failures.append(error)
-        else:
+            continue
+        for found, (body, made) in encoded:
             output.append(dump_bytes(body) + b"\n")
             changes.update(f"{change.action} {change.code}" for change in made)
             skipped.update(found.skipped)

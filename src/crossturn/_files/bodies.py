@@ -5,7 +5,7 @@ from typing import Any
 from crossturn._errors import InputError
 from crossturn._files import storage
 from crossturn._files.detect import detect_reply, detect_request, detect_stream, unrecognised
-from crossturn._files.source import Found, source_of
+from crossturn._files.source import Found, Reading, source_of
 from crossturn._json import Json, detach
 from crossturn._model.errors import ProviderError
 from crossturn._wire.provider import Provider
@@ -60,7 +60,7 @@ def is_conversation(record: Json) -> bool:
         reply = detect_reply(detach(record), None)
     except ProviderError:
         return False
-    return bool(reply and reply.request.messages[0].stop_reason) and source_of([record]) is None
+    return bool(reply and reply.request.messages[0].stop_reason) and source_of([record], Reading()) is None
 
 
 def _unwrapped(line: Json) -> tuple[Any, list[Json]] | None:

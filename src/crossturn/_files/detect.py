@@ -22,9 +22,10 @@ from crossturn._wire.registry import formats
 
 
 def known_kinds() -> str:
-    own = "its own transcripts and cassettes"
-    wire = f"requests, replies, streams and batch files of {', '.join(each.name for each in formats())}"
-    return "crossturn opens " + "; ".join([own, wire, *(source.description for source in sources())])
+    return (
+        "crossturn opens its own files, providers' requests, replies, streams and batches, "
+        f"and these (see `crossturn providers`): {', '.join(sources())}"
+    )
 
 
 def unrecognised(cause: str | None = None) -> InputError:

@@ -249,16 +249,17 @@ def test_our_cassettes_load_with_their_model(provider):
 @pytest.mark.parametrize(
     ("messages", "place"),
     [
-        ([HI, {"role": "assistant", "content": [{"type": "tool-call", "toolCallId": "c", "input": {}}]}], "tool-call"),
+        ([HI, {"role": "assistant", "content": [{"type": "deed", "deedId": "c", "input": {}}]}], "deed"),
         ([HI | {"source": "input"}, HELLO | {"target": "the answer key"}], "source"),
-        ([HI, HELLO | {"toolInvocations": [{"toolName": "look"}]}], "toolInvocations"),
+        ([HI, HELLO | {"deeds": [{"name": "look"}]}], "deeds"),
     ],
 )
 @pytest.mark.parametrize("wrapped", [False, True])
 def test_another_librarys_messages_are_refused_with_the_kinds_that_are_known(messages, place, wrapped):
     with pytest.raises(ct.InputError, match=place) as raised:
         ct.load(file({"messages": messages} if wrapped else messages))
-    assert all(kind in str(raised.value) for kind in ("HAR", "VCR", "Claude Code"))
+    assert all(kind in str(raised.value) for kind in ("har", "vcr", "claude-code"))
+    assert len(str(raised.value)) < 500
     assert len(ct.load(file(messages), provider="openai-chat").messages) == 2
 
 

@@ -1,0 +1,82 @@
+"""Gzipped files and zips. What they unpack to obeys the limits of a plain file, and nothing is written to disk."""
+
+import io
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import Any
+
+from crossturn._errors import InputError
+from crossturn._json import MAX_DOCUMENT_BYTES, refuse_oversize
+
+_TRIAL_BYTES = 2**21
+_STORED, _DEFLATE, _ZSTANDARD = 0, 8, 93
+
+
+@contextmanager
+def gunzipped(handle: io.BufferedReader) -> Iterator[Any]:
+    """The file itself or, if it is gzipped, its contents as a stream: a data set may be far larger than memory."""
+    if not handle.peek(2).startswith(b"\x1f\x8b"):
+        yield handle
+        return
+    import gzip
+
+    packed = io.BufferedReader(handle, _TRIAL_BYTES)
+    try:
+        # A bomb shows in its first bytes, long before reading it a line at a time would reach the limit.
+        with gzip.open(io.BytesIO(packed.peek())) as trial, suppress(EOFError):
+            refuse_oversize(trial.seek(MAX_DOCUMENT_BYTES + 1))
+        with gzip.open(packed) as contents:
+            yield contents
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"the gzipped file is damaged: {error}") from None
+    finally:
+        packed.detach()
+
+
+def is_zip(handle: io.BufferedReader) -> bool:
+    return handle.peek(4).startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def files_in_zip(handle: io.BufferedReader) -> dict[str, bytes]:
+    """By name. Of two with one name, the later counts."""
+    import zipfile
+
+    packed = handle.read(MAX_DOCUMENT_BYTES + 1)  # a zip is read from its end, and a pipe cannot seek
+    refuse_oversize(len(packed))
+    with _blaming_the_zip():
+        archive = zipfile.ZipFile(io.BytesIO(packed))
+    members = [each for each in archive.infolist() if not each.filename.endswith("/")]
+    refuse_oversize(sum(each.file_size for each in members))
+    methods = {each.compress_type for each in members}
+    if methods - {_STORED, _DEFLATE, _ZSTANDARD}:  # zipfile puts no bound on what the others unpack to
+        raise InputError("the zip is packed with neither Deflate nor Zstandard; unpack it first")
+    reader = _zipfile_with_zstandard() if _ZSTANDARD in methods else zipfile
+    with _blaming_the_zip(), reader.ZipFile(io.BytesIO(packed)) as archive:
+        names = dict.fromkeys(each.filename for each in members if not each.filename.startswith("__MACOSX/"))
+        return {name: _unpacked(archive, name) for name in names}
+
+
+def _unpacked(archive: Any, name: str) -> bytes:
+    # zipfile stops at the size that a member declares, but only between reads, so they have to be small.
+    with archive.open(name) as member:
+        shutil.copyfileobj(member, contents := io.BytesIO(), 4096)
+    return contents.getvalue()
+
+
+def _zipfile_with_zstandard() -> Any:
+    try:
+        return import_module("zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile")
+    except ImportError as error:
+        raise InputError("this zip is packed with Zstandard: pip install 'crossturn[zstd]'") from error
+
+
+@contextmanager
+def _blaming_the_zip() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # zipfile and each of its codecs have their own, and a password is a RuntimeError
+        raise InputError(f"the zip cannot be read: {str(error) or 'it ends too soon':.200}") from None
