@@ -14,7 +14,7 @@ from crossturn._json import (
     parse_object,
     refuse_oversize,
 )
-from crossturn._model.media import is_url_safe, standard_base64, to_base64
+from crossturn._model.media import is_url_safe, split_data_url, standard_base64, to_base64
 from crossturn._model.pieces import pieces_of, with_pieces
 from crossturn._model.residue import Held, Marks, Residue, Unknown, marks_of
 from crossturn._model.value import Value
@@ -136,6 +136,7 @@ __all__ = [
     "rules",
     "search_lines",
     "server_result",
+    "split_data_url",
     "standard_base64",
     "started_index",
     "strings",

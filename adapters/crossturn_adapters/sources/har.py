@@ -18,7 +18,6 @@ from crossturn.adapter import (
     need,
     objects,
 )
-from crossturn_adapters._shared.compression import unzipped
 
 
 class Har(Source):
@@ -47,7 +46,6 @@ def _body(content: Json) -> str | bytes | None:
     if not text or content.get("encoding") != "base64":
         return text
     try:
-        raw = base64.b64decode(text)
+        return base64.b64decode(text)
     except ValueError:
         raise mismatch(content, "text", "base64") from None
-    return unzipped(raw)

@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any
 
 from crossturn import InputError
@@ -20,7 +21,6 @@ from crossturn.adapter import (
     need,
     objects,
 )
-from crossturn_adapters._shared.compression import unzipped
 
 _LIST_KEYS = ("interactions", "http_interactions")
 
@@ -32,18 +32,23 @@ class Vcr(Source):
     description = "VCR cassettes from Python, Ruby or Go"
 
     def parse(self, text: str) -> Any:
-        return _parse_yaml(text) if "interactions:" in text else None
+        return _parse_yaml(text) if "interactions:" in text or ("requests:" in text and "responses:" in text) else None
 
     def recognises(self, document: Any) -> bool:
-        return isinstance(document, dict) and not document.keys().isdisjoint(_LIST_KEYS)
+        if not isinstance(document, dict):
+            return False
+        return not document.keys().isdisjoint(_LIST_KEYS) or document.keys() == {"requests", "responses"}
 
     def read(self, document: Json, reading: Reading) -> Iterator[Found]:
-        key = next(key for key in _LIST_KEYS if key in document)
-        return conversations(map(_capture, objects(document, key, required=True)), reading)
+        if key := next((key for key in _LIST_KEYS if key in document), None):
+            entries = objects(document, key, required=True)
+            halves = [(need(entry, "request", dict), inner(entry, "response")) for entry in entries]
+        else:  # as LangChain's tests save theirs
+            halves = list(zip(objects(document, "requests"), objects(document, "responses"), strict=False))
+        return conversations(starmap(_capture, halves), reading)
 
 
-def _capture(entry: Json) -> Capture:
-    request, response = need(entry, "request", dict), inner(entry, "response")
+def _capture(request: Json, response: Json) -> Capture:
     status = response.get("status")
     code = (
         count(status, "code") if isinstance(status, dict) else count(response, "status_code") or count(response, "code")
@@ -54,15 +59,18 @@ def _capture(entry: Json) -> Capture:
 
 def _body(half: Json) -> Any:
     body = next((half[key] for key in ("parsed_body", "body", "content") if half.get(key)), None)
-    if isinstance(body, dict) and body.keys() - {"encoding"} == {"string"}:
-        body = body["string"]
-    elif isinstance(body, dict) and body.keys() - {"encoding"} == {"base64_string"}:  # Ruby's exact bytes
-        text = need(body, "base64_string", str)
-        try:
-            body = b64decode(text)
-        except ValueError:
-            raise mismatch(body, "base64_string", "base64") from None
-    return unzipped(body) if isinstance(body, bytes) else body
+    if not isinstance(body, dict):
+        return body
+    if body.keys() == {"state"} and isinstance(state := body["state"], list) and state:  # botocore sends a BytesIO
+        return state[0]
+    if not body.keys() <= {"encoding", "string", "base64_string"}:
+        return body
+    if not (text := maybe(body, "base64_string", str)):  # Ruby's exact bytes
+        return body.get("string")
+    try:
+        return b64decode(text)
+    except ValueError:
+        raise mismatch(body, "base64_string", "base64") from None
 
 
 def _parse_yaml(text: str) -> Any:
@@ -72,6 +80,8 @@ def _parse_yaml(text: str) -> Any:
         raise InputError("a YAML cassette needs PyYAML: pip install 'crossturn[testing]'") from error
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
     loader.add_constructor("!binary", yaml.SafeLoader.construct_yaml_binary)  # Ruby's spelling of the standard tag
+    loader.add_constructor("tag:yaml.org,2002:timestamp", _as_plain_data)
+    loader.add_constructor(None, _as_plain_data)
     try:
         _refuse_explosive(yaml.parse(text, loader), yaml)
         return yaml.load(text, loader)
@@ -79,6 +89,13 @@ def _parse_yaml(text: str) -> Any:
         raise
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"not YAML: {' '.join(str(error).split())}") from None
+
+
+def _as_plain_data(loader: Any, node: Any) -> Any:
+    """Recorders tag values with their Python or Ruby classes. None is ever imported or made."""
+    if node.id == "scalar":
+        return loader.construct_scalar(node)
+    return loader.construct_sequence(node) if node.id == "sequence" else loader.construct_mapping(node)
 
 
 def _refuse_explosive(events: Any, yaml: Any) -> None:

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from crossturn._files.source import sources
 from crossturn._json import detach
 from crossturn._wire.provider import Provider
 from crossturn._wire.registry import all_providers
@@ -59,4 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not console.is_terminal:
         console.width = 170
     console.print(table)
+    kinds = Table("Source", "Opens", caption="Each is detected, and --from takes its name.", box=None)
+    for name, source in sources().items():
+        kinds.add_row(Text(name), Text(source.description))
+    console.print("", kinds)
     return 0

@@ -13,6 +13,7 @@ from crossturn._errors import InputError
 from crossturn._json import MAX_DOCUMENT_BYTES, refuse_oversize
 
 _TRIAL_BYTES = 2**21
+_GZIP_OR_ZLIB = 47
 _STORED, _DEFLATE, _ZSTANDARD = 0, 8, 93
 
 
@@ -35,6 +36,14 @@ def gunzipped(handle: io.BufferedReader) -> Iterator[Any]:
         raise InputError(f"the gzipped file is damaged: {error}") from None
     finally:
         packed.detach()
+
+
+def unpacked_body(body: bytes) -> bytes:
+    """An HTTP body that was recorded in gzip or deflate. A damaged one is left for its reader to refuse."""
+    if body.startswith((b"\x1f\x8b", b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda")):
+        with suppress(zlib.error):
+            return zlib.decompressobj(wbits=_GZIP_OR_ZLIB).decompress(body, MAX_DOCUMENT_BYTES + 1)
+    return body
 
 
 def is_zip(handle: io.BufferedReader) -> bool:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from crossturn._errors import InputError
+from crossturn._files.archives import unpacked_body
 from crossturn._files.cassettes import Exchange, events_in
 from crossturn._files.detect import found_in_request
 from crossturn._files.source import Found, Reading
-from crossturn._json import digest
+from crossturn._json import digest, refuse_oversize
 from crossturn._mapping.steps import as_body
 from crossturn._model.errors import IncompleteStream, ProviderError
 from crossturn._model.gist import gist
@@ -28,23 +29,36 @@ class Capture(NamedTuple):
 
 def conversations(recorded: Iterable[Capture | Exchange], reading: Reading) -> Iterator[Found]:
     """The conversations in a recording of HTTP traffic."""
-    threads, others = Threads(), []
-    for number, each in enumerate(recorded, 1):
+    threads, others, faults = Threads(), [], []
+    for number, each in enumerate(_unpacked(recorded), 1):
         try:
             exchange = _read(each, reading.provider)
-        except InputError as error:
-            raise InputError(f"{error.reason} (in exchange {number})", error.path) from None
+        except InputError as error:  # another service at the same path, or a test of a request that is refused
+            faults.append(InputError(f"{error.reason} (in exchange {number})", error.path))
+            continue
         if exchange:
             threads.add(*exchange)
         else:
             others.append(host_of(each.url))
     if not threads.found:
-        raise InputError("the recording has no request to a model")
-    first, *rest = threads.found
+        raise faults[0] if faults else InputError("the recording has no request to a model")
+    notes = [f"a request that cannot be read: {fault}" for fault in faults]
     if others:
-        note = f"{len(others)} exchanges that are not with a model: {', '.join(dict.fromkeys(others))}"
-        first = first._replace(skipped=(*first.skipped, note))
-    yield from (first, *rest)
+        notes.append(f"{len(others)} exchanges that are not with a model: {', '.join(dict.fromkeys(others))}")
+    first, *rest = threads.found
+    yield from (first._replace(skipped=(*first.skipped, *notes)), *rest)
+
+
+def _unpacked(recorded: Iterable[Capture | Exchange]) -> Iterator[Capture | Exchange]:
+    """The limit is for all bodies together, as it is when they are not packed."""
+    size = 0
+    for each in recorded:
+        if isinstance(each, Capture):
+            bodies = {"request": each.request, "response": each.response}
+            unpacked: Any = {half: unpacked_body(body) for half, body in bodies.items() if isinstance(body, bytes)}
+            refuse_oversize(size := size + sum(map(len, unpacked.values())))
+            each = each._replace(**unpacked)
+        yield each
 
 
 def _read(recorded: Capture | Exchange, given: Provider | None) -> tuple[Found, Message | None] | None:
@@ -52,6 +66,8 @@ def _read(recorded: Capture | Exchange, given: Provider | None) -> tuple[Found, 
         return None
     provider = given if given and given.format == routed[0].format else routed[0]
     found = found_in_request(as_body(recorded.request), provider, routed[1].model)
+    if not found.request.messages and not found.request.model:  # such as a survey's `/responses`
+        return None
     if recorded.status >= 300 or not (recorded.response or getattr(recorded, "events", None)):
         note = f"a request has no reply (status {recorded.status}): {_error_text(recorded, provider)}"
         return found._replace(skipped=(note,)), None
@@ -59,6 +75,8 @@ def _read(recorded: Capture | Exchange, given: Provider | None) -> tuple[Found, 
         return found, _exchange(recorded, provider).reply(provider)
     except (ProviderError, IncompleteStream) as error:
         return found._replace(skipped=(f"a reply that did not complete: {error}",)), None
+    except InputError as error:
+        return found._replace(skipped=(f"a reply that cannot be read: {error}",)), None
 
 
 def _exchange(recorded: Capture | Exchange, provider: Provider) -> Exchange:
