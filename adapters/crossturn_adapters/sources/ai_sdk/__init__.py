@@ -1,0 +1,56 @@
+"""Vercel's AI SDK: a list of ModelMessage or UIMessage, by itself or under `messages`, from version 4 on.
+
+It carries text, media, calls and results, cache markers, and reasoning with its signatures. It names no model and
+defines no tools. A tool that the provider ran goes on as text. Left out: what is only for the screen (`data-*` and
+source parts), approvals, and calls that were still being streamed.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from crossturn.adapter import Found, Json, Reading, Source
+from crossturn_adapters.sources._history import LeftOut, transcript
+from crossturn_adapters.sources._lists import holds_list, messages_in
+from crossturn_adapters.sources.ai_sdk.model import read_message
+from crossturn_adapters.sources.ai_sdk.ui import is_ui_message, read_ui_message
+
+_OWN_PARTS = ("tool-", "dynamic-tool", "step-start", "redacted-reasoning", "data-", "source-")
+
+
+class AiSdk(Source):
+    description = "Vercel AI SDK messages"
+
+    def recognises(self, document: Any) -> bool:
+        return self.can_read(document) and any(map(_is_telling, messages_in(document)))
+
+    def can_read(self, document: Any) -> bool:
+        messages = messages_in(document)
+        return bool(messages) and all("role" in message for message in messages)
+
+    def stands_alone(self, record: Json) -> bool:
+        return holds_list(record) and self.recognises(record)
+
+    def read(self, document: Any, reading: Reading) -> Iterator[Found]:
+        left_out = LeftOut()
+        messages = []
+        for wire in messages_in(document, left_out):
+            messages += read_ui_message(wire, left_out) if is_ui_message(wire) else read_message(wire, left_out)
+        yield transcript(messages, left_out)
+
+
+def _is_telling(message: Json) -> bool:
+    """Whether a message could be in no provider's format. One of plain text could, and reads the same there."""
+    if not message.keys().isdisjoint(("providerOptions", "toolInvocations", "experimental_attachments")):
+        return True
+    is_ui = isinstance(message.get("parts"), list)
+    parts = message["parts"] if is_ui else message.get("content")
+    return isinstance(parts, list) and any(isinstance(part, dict) and _is_own_part(part, is_ui) for part in parts)
+
+
+def _is_own_part(part: Json, is_ui: bool) -> bool:
+    kind = str(part.get("type"))
+    if kind.startswith(_OWN_PARTS) or "providerOptions" in part or "mediaType" in part:
+        return True
+    if kind == "image":
+        return isinstance(part.get("image"), str) and ("mimeType" in part or part["image"].startswith(("data:", "http")))
+    return isinstance(part.get("text"), str) and (kind == "reasoning" or (is_ui and kind == "text"))
