@@ -52,5 +52,7 @@ def _is_own_part(part: Json, is_ui: bool) -> bool:
     if kind.startswith(_OWN_PARTS) or "providerOptions" in part or "mediaType" in part:
         return True
     if kind == "image":
-        return isinstance(part.get("image"), str) and ("mimeType" in part or part["image"].startswith(("data:", "http")))
+        return isinstance(part.get("image"), str) and (
+            "mimeType" in part or part["image"].startswith(("data:", "http"))
+        )
     return isinstance(part.get("text"), str) and (kind == "reasoning" or (is_ui and kind == "text"))

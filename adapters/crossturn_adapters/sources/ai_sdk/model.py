@@ -79,7 +79,9 @@ class PartReader(Reply):
         if part.get("providerExecuted"):
             self.add_server_call(call_id, name, arguments)
         else:
-            call = self.call(call_id, name, arguments, maybe(own, "thoughtSignature", str), maybe(own, "namespace", str))
+            call = self.call(
+                call_id, name, arguments, maybe(own, "thoughtSignature", str), maybe(own, "namespace", str)
+            )
             self.add(call, maybe(own, "itemId", str))
 
 

@@ -4,13 +4,24 @@ from functools import partial
 from typing import Any
 
 from crossturn import Content, File, Text
-from crossturn.adapter import Json, inner, maybe, mismatch, need, to_base64
+from crossturn.adapter import Json, inner, mismatch, need, to_base64
 from crossturn_adapters._shared.arguments import as_text
 from crossturn_adapters.sources._history import LeftOut
 from crossturn_adapters.sources._inputs import cached, first_string, media, uploaded
 from crossturn_adapters.sources._reply import UNKNOWN_PARTS
 
-MEDIA = ("image", "image_url", "input_image", "file", "input_file", "document", "audio", "input_audio", "video", "media")
+MEDIA = (
+    "image",
+    "image_url",
+    "input_image",
+    "file",
+    "input_file",
+    "document",
+    "audio",
+    "input_audio",
+    "video",
+    "media",
+)
 _SOURCES = ("base64", "data", "url", "file_data", "file_url", "image_url", "file_uri", "fileUri")
 _AUDIO = {"mp3": "audio/mpeg", "wav": "audio/wav"}
 
@@ -60,7 +71,7 @@ def read_block(wire: Json, holder: str | None, left_out: LeftOut) -> Content | N
 def _read_media(wire: Json, holder: str | None, left_out: LeftOut) -> Content | None:
     kind = wire["type"]
     # Anthropic nests the fields under `source`, and OpenAI's chat under the block's type.
-    nested = next((wire[key] for key in ("source", kind) if isinstance(wire.get(key), dict)), {})
+    nested: Json = next((wire[key] for key in ("source", kind) if isinstance(wire.get(key), dict)), {})
     fields = inner(wire, "metadata") | inner(wire, "extras") | wire | nested
     first = partial(first_string, fields)
     mime_type = first("mime_type", "mimeType", "media_type") or _AUDIO.get(first("format") or "")

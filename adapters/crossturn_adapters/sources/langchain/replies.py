@@ -5,9 +5,9 @@ from typing import Any
 from crossturn import Message, Usage
 from crossturn.adapter import Json, count, inner, maybe, need, objects, parse_object
 from crossturn_adapters.sources._history import LeftOut
+from crossturn_adapters.sources._inputs import first_string
 from crossturn_adapters.sources._reply import Reply, issuer_by_ids
 from crossturn_adapters.sources.langchain.blocks import MEDIA, blocks_in, read_block
-from crossturn_adapters.sources._inputs import first_string
 
 _CALLS = ("tool_use", "tool_call", "tool_call_chunk", "invalid_tool_call", "function_call", "functionCall")
 _ITEM_IDS = "__openai_function_call_ids__"
@@ -118,7 +118,11 @@ def _standard_call(call: Json) -> Json:
 def _issuer(fields: Json, model: str | None) -> str | None:
     """Earlier versions name no provider, but only Anthropic's integration has a `stop_sequence`."""
     metadata = inner(fields, "response_metadata")
-    ids = (first_string(metadata, "id"), first_string(fields, "id"), *(first_string(block, "id") for block in blocks_in(fields)))
+    ids = (
+        first_string(metadata, "id"),
+        first_string(fields, "id"),
+        *(first_string(block, "id") for block in blocks_in(fields)),
+    )
     name = maybe(metadata, "model_provider", str)
     if name is None and "stop_sequence" in metadata and (model or "").startswith("claude-") and "@" not in str(model):
         name = "anthropic"

@@ -54,7 +54,10 @@ def read_tools(definitions: list[Json], left_out: LeftOut) -> list[Tool]:
 
 def _read_reply(wire: Json, parts: list[Json], span: Json, left_out: LeftOut) -> list[Message]:
     model = first_string(span, "gen_ai.response.model", "gen_ai.request.model")
-    reply_id, provider = first_string(span, "gen_ai.response.id"), first_string(span, "gen_ai.provider.name", "gen_ai.system")
+    reply_id, provider = (
+        first_string(span, "gen_ai.response.id"),
+        first_string(span, "gen_ai.provider.name", "gen_ai.system"),
+    )
     reply = Reply(issuer_by_ids(provider, [reply_id], model), left_out)
     for part in parts:
         kind, call_id = part["type"], maybe(part, "id", str) or ""

@@ -1,6 +1,6 @@
 """From spans to conversations. Each call to a model repeats the history, so a later one supersedes an earlier."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -40,34 +40,33 @@ class Thread:
     last: Call
     system: list[Turn] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
+    history: str = ""
+    """The hash of `turns`."""
     notes: list[str] = field(default_factory=list)
 
 
 def threads_of(spans: list[Span], left_out: LeftOut) -> list[Thread]:
     """The conversations, in the order in which they began."""
     threads: list[Thread] = []
-    by_history: defaultdict[str, deque[Thread]] = defaultdict(deque)
-    by_trace: dict[str | None, tuple[Thread, str]] = {}
+    by_history: defaultdict[str, dict[Thread, None]] = defaultdict(dict)
+    by_trace: dict[str | None, Thread] = {}
     for call in _calls(spans, left_out):
-        sent = call.sent
-        latest, history = by_trace.get(call.trace, (None, ""))
-        if latest and latest in by_history[history] and _only_answers(call, latest):
-            sent = [*(turn.message for turn in latest.turns), *sent]
-        hashes = _hashes(sent)
-        known = next((each for each in reversed(hashes[1:]) if by_history.get(each)), None)
-        if known:
-            thread = by_history[known].popleft()
-        else:
+        hashes = _hashes(call.sent)
+        thread = next((next(reversed(by_history[each])) for each in reversed(hashes[1:]) if by_history.get(each)), None)
+        new = call.sent[len(thread.turns) if thread else 0 :]
+        if thread is None and call.trace in by_trace and _only_answers(call, by_trace[call.trace]):
+            thread = by_trace[call.trace]
+        if thread is None:
             thread = Thread(call)
             threads.append(thread)
-        _extend(thread, call, sent)
-        history = _hashes([turn.message for turn in thread.turns[len(sent) :]], hashes[-1])[-1]
-        by_history[history].append(thread)
-        by_trace[call.trace] = thread, history
+        by_history[thread.history].pop(thread, None)
+        _extend(thread, call, new)
+        by_history[thread.history][thread] = None
+        by_trace[call.trace] = thread
     return threads
 
 
-def _extend(thread: Thread, call: Call, sent: list[Json]) -> None:
+def _extend(thread: Thread, call: Call, new: list[Json]) -> None:
     if call.system:
         if thread.system and call.system != [turn.message for turn in thread.system]:
             thread.notes.append("an earlier span had other system instructions")
@@ -78,7 +77,8 @@ def _extend(thread: Thread, call: Call, sent: list[Json]) -> None:
         replies = replies[:1]
     if not replies:
         thread.notes.append(f"a request has no reply: {call.attributes.get('error.type', 'none was recorded')!s:.80}")
-    thread.turns += [Turn(message, call) for message in sent[len(thread.turns) :]]
+    thread.history = _hashes([*new, *replies], thread.history)[-1]
+    thread.turns += [Turn(message, call) for message in new]
     thread.turns += [Turn(message, call, is_reply=True) for message in replies]
     thread.last = call
 
