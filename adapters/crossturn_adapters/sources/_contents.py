@@ -76,10 +76,10 @@ def reply(pieces: Iterable[Piece], provider: str | None, record: Json, **fields:
     return Message("assistant", tuple(content), provider=provider, **fields)
 
 
-def reasoning_details(holder: Json, key: str) -> list[Piece]:
+def reasoning_details(details: Any, record: Json) -> list[Piece]:
     """OpenRouter's reasoning, which it wants back as it gave it."""
-    message = {"role": "assistant", "content": None, "reasoning_details": objects(holder, key)}
-    return [Piece(block) for block in decoded({"messages": [message]}, "openrouter", holder).messages[0].content]
+    message = {"role": "assistant", "content": None, "reasoning_details": details}
+    return [Piece(block) for block in decoded({"messages": [message]}, "openrouter", record).messages[0].content]
 
 
 def _says_something(block: Content) -> bool:

@@ -35,6 +35,7 @@ _INTERRUPTED = "[Tool execution was interrupted]"
 # It follows such an attachment with a text part that has the contents.
 _INLINED_TYPES = ("text/plain", "application/x-directory")
 _SIGNATURE_KEYS = ("signature", "redactedData", "thoughtSignature", "reasoningEncryptedContent")
+_NOTE_KEYS = (*_SIGNATURE_KEYS, "itemId", "phase", "reasoning_details")
 
 
 class Opencode(Source):
@@ -185,7 +186,7 @@ def _step(info: Json, parts: list[Json], full_history: bool, left_out: LeftOut) 
 def _notes(part: Json) -> Json:
     """What the provider said of a part. It is under the name of the client library, which may be another's."""
     groups = (group for group in inner(part, "metadata").values() if type(group) is dict)
-    return {key: value for group in groups for key, value in group.items()}
+    return next((group for group in groups if not group.keys().isdisjoint(_NOTE_KEYS)), {})
 
 
 def _piece(part: Json) -> Piece:
@@ -209,7 +210,7 @@ def _with_reasoning_details(pieces: list[Piece], parts: list[Json]) -> list[Piec
     if not fullest.get("reasoning_details"):
         return pieces
     said = [piece for piece in pieces if not isinstance(piece.block, Thinking)]
-    return [*reasoning_details(fullest, "reasoning_details"), *said]
+    return [*reasoning_details(fullest["reasoning_details"], fullest), *said]
 
 
 def _result(call: ToolCall, state: Json, full_history: bool, left_out: LeftOut) -> Message:

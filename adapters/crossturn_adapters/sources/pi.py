@@ -9,10 +9,11 @@ Left out: abandoned branches, failed and aborted replies, what was kept out of t
 from collections.abc import Iterator
 from typing import Any
 
-from crossturn import Content, Message, Text, Thinking, Tool, ToolCall, Usage, system, user
+from crossturn import Content, InputError, Message, Text, Thinking, Tool, ToolCall, Usage, system, user
 from crossturn.adapter import (
     Found,
     Json,
+    Malformed,
     Reading,
     Source,
     arguments_in,
@@ -21,6 +22,7 @@ from crossturn.adapter import (
     maybe,
     need,
     objects,
+    parse,
     parse_object,
 )
 from crossturn_adapters.sources._contents import (
@@ -53,7 +55,7 @@ class Pi(Source):
     description = "pi's sessions"
 
     def recognises(self, document: Any) -> bool:
-        return any(each.get("type") == "session" and {"id", "cwd"} <= each.keys() for each in records_of(document)[:1])
+        return any(each.get("type") == "session" and "id" in each for each in records_of(document)[:1])
 
     def read(self, document: Any, reading: Reading) -> Iterator[Found]:
         records, left_out = records_of(document), LeftOut()
@@ -228,15 +230,20 @@ def _item(part: Json) -> Piece:
     if isinstance(block, ToolCall):
         return Piece(block, part["id"].partition("|")[2])
     item = parse_object(block.signature or "") or {"id": block.signature}
-    block = block.replace(signature=maybe(item, "encrypted_content", str))
-    return Piece(block, maybe(item, "id", str), maybe(item, "phase", str))
+    fields = {key: value for key, value in item.items() if type(value) is str}
+    return Piece(block.replace(signature=fields.get("encrypted_content")), fields.get("id"), fields.get("phase"))
 
 
 def _openrouter_pieces(part: Json) -> list[Piece]:
     """With OpenRouter, a signature is the JSON of one of its `reasoning_details`, or of a list of them."""
     block = _block(part)
-    holder = parse_object(f'{{"details": [{(block.signature or "").removeprefix("[").removesuffix("]")}]}}')
-    details = reasoning_details(holder, "details") if holder and holder["details"] else []
+    details = []
+    if block.signature and block.signature.startswith(("[", "{")):
+        try:
+            given = parse(block.signature)
+        except InputError:
+            raise Malformed("its signature is not the JSON of reasoning details", part) from None
+        details = reasoning_details(given if type(given) is list else [given], part)
     if details and isinstance(block, Thinking):
         return details
     return [*details, Piece(block.replace(signature=None))]
