@@ -1,5 +1,6 @@
 """One LLM conversation, any provider: exact at home, valid abroad, and every change accounted for."""
 
+from crossturn._bridge.bridge import Bridge
 from crossturn._errors import ContentPartError, CrossturnError, InputError
 from crossturn._files import fields as _fields  # noqa: F401 (makes every value a pydantic field)
 from crossturn._files.loading import load, load_all
@@ -42,6 +43,7 @@ __all__ = [
     "AsyncStream",
     "BlockEnd",
     "BlockStart",
+    "Bridge",
     "Change",
     "Citation",
     "Connection",

@@ -1,6 +1,8 @@
 """The errors for bad input. Those that carry a conversation's values are in `_model.errors`."""
 
 from collections.abc import Iterable
+from importlib import import_module
+from types import ModuleType
 
 
 class CrossturnError(Exception):
@@ -29,3 +31,11 @@ def unknown_name(kind: str, name: object, known: Iterable[str], path: str | None
     nearest = get_close_matches(str(name)[:80].lower(), names, n=1, cutoff=0.5)
     advice = f"did you mean {nearest[0]!r}?" if nearest else f"expected one of {', '.join(names)}"
     return InputError(f"unknown {kind} {name!r:.80}; {advice}", path)
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """A module that one of our extras installs."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(f"{module} is not installed: pip install 'crossturn[{extra}]'") from error

@@ -54,6 +54,7 @@ def _from_sdk(value: Any) -> Any:
 
 
 _encode = msgspec.json.Encoder(enc_hook=_from_sdk).encode
+_encode_sorted = msgspec.json.Encoder(enc_hook=_from_sdk, order="sorted").encode
 
 
 def dump(value: Any) -> str:
@@ -62,6 +63,27 @@ def dump(value: Any) -> str:
         return _encode(value).decode()
     except UnicodeEncodeError:
         return json.dumps(detach(value), ensure_ascii=False, separators=(",", ":"))
+
+
+def encode(value: Any) -> bytes:
+    """Compact JSON for the wire."""
+    try:
+        return _encode(value)
+    except UnicodeEncodeError:
+        return dump_bytes(detach(value))
+
+
+def same_when_equal(value: Any) -> bytes:
+    """Bytes to compare JSON values by, whatever the order of their keys, and whether 1 was written as 1.0."""
+    try:
+        text = _encode_sorted(value)
+    except UnicodeEncodeError:
+        return json.dumps(value, sort_keys=True).encode()
+    return _encode_sorted(json.loads(text, parse_float=_number)) if b".0" in text else text
+
+
+def _number(text: str) -> int | float:
+    return int(text[:-2]) if text.endswith(".0") else float(text)
 
 
 def dump_bytes(value: Any, indent: int | None = None) -> bytes:

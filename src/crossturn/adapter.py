@@ -1,5 +1,6 @@
 """Everything that a format or a source is built from. The built-in ones import nothing else of the core."""
 
+from crossturn._errors import import_extra
 from crossturn._files.recordings import Capture, conversations
 from crossturn._files.source import Found, Reading, Source
 from crossturn._json import (
@@ -43,6 +44,7 @@ from crossturn._wire.notes import Notes
 from crossturn._wire.origin import with_lost_prefix
 from crossturn._wire.provider import Provider
 from crossturn._wire.reader import Reader, arguments_text
+from crossturn._wire.serving import Serving, SideCall
 from crossturn._wire.shape import (
     Fields,
     Malformed,
@@ -99,6 +101,8 @@ __all__ = [
     "ServerSentEvents",
     "ServerToolKind",
     "ServerToolKinds",
+    "Serving",
+    "SideCall",
     "Source",
     "StreamWriter",
     "Support",
@@ -116,6 +120,7 @@ __all__ = [
     "digest",
     "dump",
     "fold",
+    "import_extra",
     "inner",
     "is_url_safe",
     "leftover",

@@ -32,6 +32,7 @@ RULES: dict[str, Any] = {
     "efforts": ("none", "auto", *LEVELS),
     "budgets": None,
     "max_cache_markers": 4,
+    "caches_unasked": False,
 }
 
 

@@ -71,6 +71,10 @@ def provider_error(error: object, body: Any, status: int | None = None, headers:
     )
 
 
+def needs_money(error: ProviderError) -> bool:
+    return error.status == 402 or (error.kind == "rate_limit" and not error.retryable)
+
+
 def _kind(status: int | None, code: str, reason: str) -> ErrorKind:
     if status in _BY_STATUS:
         return _BY_STATUS[status]

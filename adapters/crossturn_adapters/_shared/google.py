@@ -3,20 +3,24 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from crossturn import File, Image, Usage
-from crossturn.adapter import Json, Notes, Provider, Reader, Support, count, is_url_safe
+from crossturn import File, Image, ProviderError, Usage
+from crossturn.adapter import Json, Notes, Provider, Reader, Serving, Support, count, import_extra, is_url_safe
 from crossturn_adapters._shared import schema_dialects
-from crossturn_adapters._shared.sdk import import_sdk, made_by, stand_in_key
+from crossturn_adapters._shared.sdk import made_by, stand_in_key
+from crossturn_adapters._shared.serving import saying
 
 HOSTS = ("generativelanguage.googleapis.com",)
 LEVELS = ("minimal", "low", "medium", "high", "xhigh")
 
+_TOO_LONG = "The input token count exceeds the maximum number of tokens allowed"
 _STATUSES = {
-    400: "INVALID_ARGUMENT",
     401: "UNAUTHENTICATED",
     403: "PERMISSION_DENIED",
     404: "NOT_FOUND",
     429: "RESOURCE_EXHAUSTED",
+    502: "UNAVAILABLE",
+    503: "UNAVAILABLE",
+    504: "DEADLINE_EXCEEDED",
 }
 
 
@@ -108,7 +112,18 @@ def characters(encoded: bytes, offset: int) -> int:
 
 
 def write_error(provider: Provider, status: int, reason: str) -> Json:
-    return {"error": {"code": status, "message": reason, "status": _STATUSES.get(status, "INTERNAL")}}
+    name = _STATUSES.get(status, "INVALID_ARGUMENT" if status < 500 else "INTERNAL")
+    return {"error": {"code": status, "message": reason, "status": name}}
+
+
+class GoogleServing(Serving):
+    key_headers = ("x-goog-api-key", "authorization")
+    key_parameter = "key"
+
+    def explained(self, body: Json, error: ProviderError) -> Json:
+        if error.kind == "context_length":
+            body["error"]["message"] = saying(_TOO_LONG, error.reason)
+        return body
 
 
 def api_client(client: Any) -> Any:
@@ -124,6 +139,6 @@ def credentials(api: Any) -> Iterator[tuple[str, object]]:
 
 def make_client(base_url: str | None, vertex: bool = False) -> Any:
     key = None if vertex else stand_in_key(base_url, "GEMINI_API_KEY", "GOOGLE_API_KEY")
-    return import_sdk("google.genai", "google").Client(
+    return import_extra("google.genai", "google").Client(
         vertexai=vertex, http_options={"base_url": base_url}, api_key=key
     )

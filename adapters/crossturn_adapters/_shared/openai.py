@@ -4,8 +4,19 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from crossturn import Citation, File, Grammar, Options, Tool, Usage
-from crossturn.adapter import Fields, Json, Provider, Reader, ServerToolKinds, count, inner, maybe, need, objects
-from crossturn_adapters._shared.sdk import import_sdk
+from crossturn.adapter import (
+    Fields,
+    Json,
+    Provider,
+    Reader,
+    ServerToolKinds,
+    count,
+    import_extra,
+    inner,
+    maybe,
+    need,
+    objects,
+)
 from crossturn_adapters._shared.tools import named
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -193,7 +204,7 @@ class UsageKeys(NamedTuple):
 
 
 def make_client(base_url: str | None, key: str | None, asynchronous: bool) -> Any:
-    sdk = import_sdk("openai", "openai")
+    sdk = import_extra("openai", "openai")
     kind = sdk.AsyncOpenAI if asynchronous else sdk.OpenAI
     return kind(base_url=base_url, api_key=key)
 

@@ -4,23 +4,15 @@ import inspect
 import os
 import sys
 from collections.abc import AsyncGenerator, Generator, Iterator
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 from crossturn import InputError
 from crossturn.adapter import CallSettings, Json
+from crossturn_adapters._shared.threads import each_in_thread, in_thread
 
 
 def made_by(client: object, package: str) -> bool:
     return any(kind.__module__.startswith(f"{package}.") for kind in type(client).__mro__)
-
-
-def import_sdk(module: str, extra: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise InputError(f"{module} is not installed: pip install 'crossturn[{extra}]'") from error
 
 
 def stand_in_key(base_url: str | None, *variables: str) -> str | None:
@@ -46,27 +38,31 @@ class PostTransport:
         yield "password", self._client.base_url.password
 
     def send(self, body: Json, model: str) -> Any:
-        return self._post(body, asynchronous=False)
+        self._refuse_async_client()
+        return self._post(body)
 
     async def asend(self, body: Json, model: str) -> Any:
-        return await self._post(body, asynchronous=True)
+        return await (self._post(body) if self._asynchronous else in_thread(self._post, body))
 
     def stream(self, body: Json, model: str) -> Generator[Any, None, None]:
-        with self._post(
-            self._streaming | body, asynchronous=False, stream=True, stream_cls=self._sdk.Stream[object]
-        ) as events:
-            yield from events
+        self._refuse_async_client()
+        with self._post(self._streaming | body, stream=True, stream_cls=self._sdk.Stream[object]) as events:
+            yield from events.response.iter_bytes() if self.settings.relayed else events
 
-    async def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
+    def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
+        return self._astream(body) if self._asynchronous else each_in_thread(self.stream(body, model))
+
+    async def _astream(self, body: Json) -> AsyncGenerator[Any, None]:
         kind = self._sdk.AsyncStream[object]
-        async with await self._post(self._streaming | body, asynchronous=True, stream=True, stream_cls=kind) as events:
-            async for event in events:
-                yield event
+        async with await self._post(self._streaming | body, stream=True, stream_cls=kind) as events:
+            async for chunk in events.response.aiter_bytes() if self.settings.relayed else events:
+                yield chunk
 
-    def _post(self, body: Json, asynchronous: bool, **streaming: Any) -> Any:
-        if asynchronous != self._asynchronous:
-            kind, methods = ("an async", "asend and astream") if self._asynchronous else ("a sync", "send and stream")
-            raise InputError(f"{type(self._client).__name__} is {kind} client; use {methods}")
+    def _refuse_async_client(self) -> None:
+        if self._asynchronous:
+            raise InputError(f"{type(self._client).__name__} is an async client; use asend and astream")
+
+    def _post(self, body: Json, **streaming: Any) -> Any:
         if not streaming and "stream_options" in body:  # left over from a recorded stream, and refused without one
             body = {key: value for key, value in body.items() if key != "stream_options"}
         body, headers = self._with_headers(body)
@@ -74,6 +70,8 @@ class PostTransport:
         options: Json = {"headers": asked | headers}
         if self.settings.timeout is not None:
             options["timeout"] = self.settings.timeout
+        if self.settings.relayed:
+            options["max_retries"] = 0
         return self._client.post(self._path, cast_to=object, body=body, options=options, **streaming)
 
     def _with_headers(self, body: Json) -> tuple[Json, dict[str, str]]:

@@ -4,10 +4,10 @@ import re
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from crossturn.adapter import Framing, Json, Route, Transport
+from crossturn.adapter import Framing, Json, Route, Transport, import_extra
 from crossturn_adapters._shared.claude_betas import with_needed_betas
 from crossturn_adapters._shared.failures import SdkEndpoint
-from crossturn_adapters._shared.sdk import PostTransport, import_sdk, made_by, stand_in_key
+from crossturn_adapters._shared.sdk import PostTransport, made_by, stand_in_key
 from crossturn_adapters.anthropic.framing import InvokeFrames
 
 _CLOUD_PATH = re.compile(
@@ -41,7 +41,7 @@ class AnthropicEndpoint(SdkEndpoint, frozen=True):
 
     def make_client(self, base_url: str | None, asynchronous: bool) -> Any:
         kind = getattr(
-            import_sdk("anthropic", "anthropic"), f"Async{self.sdk_client}" if asynchronous else self.sdk_client
+            import_extra("anthropic", "anthropic"), f"Async{self.sdk_client}" if asynchronous else self.sdk_client
         )
         if self.sdk_client != "Anthropic":
             return kind(base_url=base_url)

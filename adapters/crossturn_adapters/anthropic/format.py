@@ -10,6 +10,7 @@ from crossturn_adapters._shared.tools import upgraded_server_tool
 from crossturn_adapters.anthropic import reply, request, server_tools, stream
 from crossturn_adapters.anthropic.framing import MessageEvents
 from crossturn_adapters.anthropic.options import OPTIONS
+from crossturn_adapters.anthropic.serving import MessagesServing
 
 
 class Anthropic(Provider):
@@ -64,6 +65,7 @@ class Anthropic(Provider):
     read_reply = reply.read_reply
     write_reply = reply.write_reply
     write_error = reply.write_error
+    serving = MessagesServing()
     assembler_class = stream.MessageAssembler
     stream_writer_class = stream.MessageWriter
 

@@ -8,10 +8,11 @@ from contextvars import ContextVar
 from typing import Any
 from urllib.parse import unquote
 
-from crossturn.adapter import CallSettings, Json, Route, Transport, detach
+from crossturn.adapter import CallSettings, Json, Route, Transport, detach, import_extra
 from crossturn_adapters._shared.claude_betas import with_needed_betas
 from crossturn_adapters._shared.failures import SdkEndpoint
-from crossturn_adapters._shared.sdk import import_sdk, made_by
+from crossturn_adapters._shared.sdk import made_by
+from crossturn_adapters._shared.threads import each_in_thread, in_thread
 
 _PATH = re.compile(r"/model/(.+)/converse(-stream)?$")
 # A tool's input and a JSON result are the user's own data, in which a key named `bytes` means nothing.
@@ -28,7 +29,7 @@ class BedrockEndpoint(SdkEndpoint, frozen=True):
         return Boto3Transport(client) if made_by(client, "botocore") and hasattr(client, "converse") else None
 
     def make_client(self, base_url: str | None, asynchronous: bool) -> Any:
-        return import_sdk("boto3", "bedrock").client("bedrock-runtime", endpoint_url=base_url)
+        return import_extra("boto3", "bedrock").client("bedrock-runtime", endpoint_url=base_url)
 
 
 def boto3_arguments(body: Json) -> Json:
@@ -80,20 +81,10 @@ class Boto3Transport:
             yield from map(detach, events)
 
     async def asend(self, body: Json, model: str) -> Any:
-        from asyncio import to_thread
+        return await in_thread(self.send, body, model)
 
-        return await to_thread(self.send, body, model)
-
-    async def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
-        from asyncio import to_thread
-
-        events = self.stream(body, model)
-        while (event := await to_thread(next, events, None)) is not None:
-            try:
-                yield event
-            except GeneratorExit:
-                events.close()
-                raise
+    def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
+        return each_in_thread(self.stream(body, model))
 
     def _call(self, method: Any, body: Json, model: str) -> Any:
         token = _SETTINGS.set(self.settings)

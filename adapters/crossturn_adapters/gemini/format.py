@@ -3,12 +3,13 @@
 from typing import Any
 
 from crossturn import Message, ServerTool, ToolCall
-from crossturn.adapter import Batch, Detection, Keys
+from crossturn.adapter import Batch, Detection, Framing, Keys
 from crossturn_adapters._shared import google
 from crossturn_adapters._shared.tools import upgraded_server_tool
 from crossturn_adapters.gemini import reply, request, spelling, stream, tools
 from crossturn_adapters.gemini.dialect import WithDialect
 from crossturn_adapters.gemini.grounding import GroundingNotes
+from crossturn_adapters.gemini.serving import CandidateEvents, GeminiServing
 
 
 class Gemini(WithDialect):
@@ -55,8 +56,12 @@ class Gemini(WithDialect):
     read_reply = reply.read_reply
     write_reply = reply.write_reply
     write_error = google.write_error
+    serving = GeminiServing()
     assembler_class = stream.CandidateAssembler
     stream_writer_class = stream.CandidateWriter
+
+    def framing(self) -> Framing:
+        return CandidateEvents()
 
     def upgraded(self, value: Any) -> Any:
         if isinstance(value, ServerTool):

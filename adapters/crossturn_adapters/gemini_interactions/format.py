@@ -7,6 +7,7 @@ from crossturn.adapter import Detection, Framing, Keys, Provider, ServerSentEven
 from crossturn_adapters._shared import google
 from crossturn_adapters._shared.tools import upgraded_server_tool
 from crossturn_adapters.gemini_interactions import reply, request, steps, stream
+from crossturn_adapters.gemini_interactions.serving import InteractionsServing
 
 
 class GeminiInteractions(Provider):
@@ -38,6 +39,7 @@ class GeminiInteractions(Provider):
     read_reply = reply.read_reply
     write_reply = reply.write_reply
     write_error = google.write_error
+    serving = InteractionsServing()
     assembler_class = stream.InteractionAssembler
     stream_writer_class = stream.InteractionWriter
 

@@ -146,6 +146,9 @@ class InteractionWriter(StreamWriter):
         closing = {key: value for key, value in reply.items() if key != "steps"}
         yield {"event_type": "interaction.completed", "interaction": closing | {"id": self._id}}
 
+    def fail(self, error: Json) -> Iterator[Json]:
+        yield {"event_type": "error", "error": {"code": error["error"]["status"], "message": error["error"]["message"]}}
+
     def _content(self, delta: Json) -> Json:
         return self._event(
             "step.delta", delta={"type": "thought_summary", "content": delta} if self._kind == "thought" else delta

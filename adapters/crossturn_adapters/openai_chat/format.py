@@ -11,6 +11,7 @@ from crossturn_adapters.openai_chat import assembler, options, reply, request, s
 from crossturn_adapters.openai_chat.calls import legacy_id
 from crossturn_adapters.openai_chat.dialect import WithDialect
 from crossturn_adapters.openai_chat.notes import BlockNotes, ReplyNotes, RequestNotes, SearchNotes
+from crossturn_adapters.openai_chat.serving import ChatServing
 
 
 class OpenAIChat(WithDialect):
@@ -75,6 +76,7 @@ class OpenAIChat(WithDialect):
     read_reply = reply.read_reply
     write_reply = reply.write_reply
     write_error = openai.write_error
+    serving = ChatServing()
     assembler_class = assembler.ChunkAssembler
     stream_writer_class = stream_writer.ChunkWriter
 

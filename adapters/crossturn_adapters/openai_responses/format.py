@@ -18,6 +18,7 @@ from crossturn_adapters.openai_responses import (
 from crossturn_adapters.openai_responses.dialect import WithDialect
 from crossturn_adapters.openai_responses.notes import ItemNotes
 from crossturn_adapters.openai_responses.repairs import ItemRepairs
+from crossturn_adapters.openai_responses.serving import ResponsesServing
 
 
 class OpenAIResponses(WithDialect):
@@ -68,6 +69,7 @@ class OpenAIResponses(WithDialect):
     read_reply = reply.read_reply
     write_reply = reply.write_reply
     write_error = openai.write_error
+    serving = ResponsesServing()
     assembler_class = assembler.ResponseAssembler
     stream_writer_class = stream_writer.ResponseWriter
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from crossturn._errors import CrossturnError, InputError
+from crossturn._errors import InputError, import_extra
 from crossturn._json import Json, detach, parse
 
 if TYPE_CHECKING:
@@ -16,10 +16,9 @@ _FENCE_LINE = r"(?m)^[ \t]*```+[\w \t-]*\r?$"
 
 
 def adapter_for(kind: Any) -> "TypeAdapter[Any]":
-    try:
-        import pydantic
-    except ImportError as error:
-        raise CrossturnError("a type for an answer needs pydantic: pip install 'crossturn[pydantic]'") from error
+    import_extra("pydantic", "pydantic")
+    import pydantic
+
     if isinstance(kind, pydantic.TypeAdapter):
         return kind
     try:

@@ -66,6 +66,9 @@ class Call:
             raise LossError(losses)
         self.body: Json | None = self._draft.body
 
+    def must_stream(self) -> bool:
+        return self._provider.endpoint.must_stream(self.transport, self.body or {})
+
     def take(self, answer: Any) -> None:
         self._take_reply(_reading(lambda: read_reply(as_body(answer), self._provider)))
 
@@ -123,24 +126,31 @@ class Call:
         self._earlier_blocks = self._blocks
         self._decoder = StreamDecoder(self._provider, tools=self._request.tools)
 
-    def feed(self, chunk: Any) -> Iterator[Event]:
+    def feed(self, chunk: Any) -> Iterator[list[Event]]:
+        """A chunk's events. Those that came before an error in it are given first."""
         assert self._decoder is not None
-        return self._numbered(_reading(self._decoder.feed, chunk))
+        try:
+            events = _reading(self._decoder.feed, chunk)
+        except ProviderError:
+            yield self._numbered(self._decoder._drain())
+            raise
+        yield self._numbered(events)
 
-    def end_stream(self) -> Iterator[Event]:
+    def end_stream(self) -> list[Event]:
+        """Only the last request's Finish is a finish."""
         assert self._decoder is not None
-        return self._numbered(_reading(self._decoder.finish))
+        *events, finish = _reading(self._decoder.finish)
+        assert isinstance(finish, Finish)
+        events = self._numbered(events)
+        self._take_reply(finish.message)
+        return events if self.body is not None else [*events, Finish(self.result())]
 
-    def _numbered(self, events: list[Event]) -> Iterator[Event]:
-        """One request's events as part of the whole call's: only the last request's Finish is a finish."""
-        for event in events:
-            if isinstance(event, Finish):
-                self._take_reply(event.message)
-                if self.body is None:
-                    yield Finish(self.result())
-            else:
-                self._blocks += isinstance(event, BlockStart)
-                yield event.replace(index=event.index + self._earlier_blocks) if self._earlier_blocks else event
+    def _numbered(self, events: list[Any]) -> list[Event]:
+        """One request's events as part of the whole call's."""
+        self._blocks += list(map(type, events)).count(BlockStart)
+        if not self._earlier_blocks:
+            return events
+        return [event.replace(index=event.index + self._earlier_blocks) for event in events]
 
 
 def secrets_of(transport: Transport) -> Secrets:

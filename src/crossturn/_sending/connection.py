@@ -1,15 +1,16 @@
 """`connect`: the same calls for every provider. Auth and retries stay the SDK's."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from crossturn._errors import InputError
 from crossturn._model.message import Message
-from crossturn._model.request import Conversation, as_request
+from crossturn._model.request import Conversation, Request, as_request
 from crossturn._secrets import Secrets
 from crossturn._sending.call import Call, CallOptions, secrets_of
-from crossturn._sending.streams import AsyncStream, Stream, read_async_events, read_events
-from crossturn._wire.endpoint import Transport
+from crossturn._sending.streams import AsyncStream, Stream, read_async_batches, read_batches
+from crossturn._wire.endpoint import CallSettings, Transport
 from crossturn._wire.provider import Provider
 from crossturn._wire.registry import ProviderLike, all_providers, best_at, get_provider
 
@@ -34,25 +35,11 @@ class Connection:
     @_keywords_of(CallOptions)
     def send(self, conversation: Conversation, **options: Any) -> Message:
         """The model's reply. Its `changes` says what encoding the request changed."""
-        call = self._call(conversation, self._transport, options)
-        if self._must_stream(call):
-            for _ in read_events(call):
-                pass
-        with call.failing_as_one():
-            while call.body is not None:
-                call.take(call.transport.send(call.body, self.model))
-        return call.result()
+        return complete(self._call(conversation, self._transport, options))
 
     @_keywords_of(CallOptions)
     async def asend(self, conversation: Conversation, **options: Any) -> Message:
-        call = self._call(conversation, self._async_transport, options)
-        if self._must_stream(call):
-            async for _ in read_async_events(call):
-                pass
-        with call.failing_as_one():
-            while call.body is not None:
-                call.take(await call.transport.asend(call.body, self.model))
-        return call.result()
+        return await complete_async(self._call(conversation, self._async_transport, options))
 
     @_keywords_of(CallOptions)
     def stream(self, conversation: Conversation, **options: Any) -> Stream:
@@ -66,14 +53,38 @@ class Connection:
     def _call(self, conversation: Conversation, transport: Transport, options: dict[str, Any]) -> Call:
         return Call(as_request(conversation), self.provider, self.model, transport, options)
 
-    def _must_stream(self, call: Call) -> bool:
-        return self.provider.endpoint.must_stream(call.transport, call.body or {})
-
     def _secrets(self) -> Secrets:
         return secrets_of(self._transport)
 
     def __repr__(self) -> str:
         return f"<connection to {self.model} at {self.provider.name}>"
+
+
+def relayed_call(connection: Connection, request: Request, timeout: float | None, is_async: bool) -> Call:
+    """A call on behalf of another client."""
+    transport = copy(connection._async_transport if is_async else connection._transport)
+    transport.settings = CallSettings(timeout, relayed=True)
+    return connection._call(request, transport, {})
+
+
+def complete(call: Call) -> Message:
+    if call.must_stream():
+        for _ in read_batches(call):
+            pass
+    with call.failing_as_one():
+        while call.body is not None:
+            call.take(call.transport.send(call.body, call.model))
+    return call.result()
+
+
+async def complete_async(call: Call) -> Message:
+    if call.must_stream():
+        async for _ in read_async_batches(call):
+            pass
+    with call.failing_as_one():
+        while call.body is not None:
+            call.take(await call.transport.asend(call.body, call.model))
+    return call.result()
 
 
 def connect(

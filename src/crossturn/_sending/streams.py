@@ -41,7 +41,7 @@ class Stream(_Reply, Iterator[Event]):
 
     def __init__(self, call: Call) -> None:
         super().__init__(call)
-        self._events = read_events(call)
+        self._events = _read_events(call)
 
     def __next__(self) -> Event:
         try:
@@ -71,7 +71,7 @@ class AsyncStream(_Reply, AsyncIterator[Event]):
 
     def __init__(self, call: Call) -> None:
         super().__init__(call)
-        self._events = read_async_events(call)
+        self._events = _read_async_events(call)
 
     async def __anext__(self) -> Event:
         try:
@@ -101,23 +101,36 @@ class AsyncStream(_Reply, AsyncIterator[Event]):
 # These do not refer to their stream, so that dropping a stream closes its request at once.
 
 
-def read_events(call: Call) -> Generator[Event, None, None]:
+def read_batches(call: Call) -> Generator[list[Event], None, None]:
+    """The events, in lists of those that arrived together."""
     with call.failing_as_one():
         while call.body is not None:
             call.begin_stream()
             with closing(call.transport.stream(call.body, call.model)) as chunks:
                 for chunk in chunks:
                     yield from call.feed(chunk)
-            yield from call.end_stream()
+            yield call.end_stream()
 
 
-async def read_async_events(call: Call) -> AsyncGenerator[Event, None]:
+async def read_async_batches(call: Call) -> AsyncGenerator[list[Event], None]:
     with call.failing_as_one():
         while call.body is not None:
             call.begin_stream()
             async with aclosing(call.transport.astream(call.body, call.model)) as chunks:
                 async for chunk in chunks:
-                    for event in call.feed(chunk):
-                        yield event
-            for event in call.end_stream():
+                    for events in call.feed(chunk):
+                        yield events
+            yield call.end_stream()
+
+
+def _read_events(call: Call) -> Generator[Event, None, None]:
+    with closing(read_batches(call)) as batches:
+        for events in batches:
+            yield from events
+
+
+async def _read_async_events(call: Call) -> AsyncGenerator[Event, None]:
+    async with aclosing(read_async_batches(call)) as batches:
+        async for events in batches:
+            for event in events:
                 yield event

@@ -25,6 +25,8 @@ class CallSettings(NamedTuple):
     timeout: float | None = None
     """In seconds."""
     headers: Mapping[str, str] = {}
+    relayed: bool = False
+    """The call is for another client, which retries by itself and has no use for this SDK's events or exceptions."""
 
 
 class Transport(Protocol):

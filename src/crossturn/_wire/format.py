@@ -12,6 +12,7 @@ from crossturn._wire.assembler import Assembler
 from crossturn._wire.framing import Framing, ServerSentEvents
 from crossturn._wire.keys import Detection, Keys, OptionKeys, ServerToolKinds
 from crossturn._wire.reader import Reader
+from crossturn._wire.serving import Serving
 from crossturn._wire.stream_writer import StreamWriter
 
 
@@ -35,6 +36,7 @@ class Format:
     clients_expect_free_text: ClassVar[bool] = True
     """Its clients can read a free-text call in a reply, even if we do not know that they declared such a tool."""
     detection: ClassVar[Detection] = Detection()
+    serving: ClassVar[Serving] = Serving()
     assembler_class: ClassVar[type[Assembler] | None] = None
     stream_writer_class: ClassVar[type[StreamWriter] | None] = None
 

@@ -6,7 +6,7 @@ import re
 from typing import Any, Protocol
 
 from crossturn._errors import InputError
-from crossturn._json import Json, dump, parse, parse_object
+from crossturn._json import Json, encode, parse, parse_object
 
 MAX_EVENT_BYTES = 64 * 2**20
 
@@ -122,7 +122,7 @@ class ServerSentEvents:
 
     def frame(self, event: Json) -> bytes:
         name = f"event: {event[self._name_key]}\n" if self._name_key else ""
-        return f"{name}data: {dump(event)}\n\n".encode(errors="backslashreplace")
+        return b"%sdata: %s\n\n" % (name.encode(), encode(event))
 
     def closing(self) -> bytes:
         return f"data: {self._end_marker}\n\n".encode() if self._end_marker else b""

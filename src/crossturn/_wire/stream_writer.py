@@ -35,3 +35,7 @@ class StreamWriter:
     def end(self, reply: Json) -> Iterable[Json]:
         """Close the stream, with what only the whole reply tells."""
         raise NotImplementedError
+
+    def fail(self, error: Json) -> Iterable[Json]:
+        """Break the stream off, at any point after `begin`. `error` is the body that would have been sent whole."""
+        return [error]

@@ -9,6 +9,7 @@ import httpx
 from filelock import FileLock
 from msgspec.structs import replace
 
+from crossturn._bridge.asked import Answer, Asked
 from crossturn._errors import InputError
 from crossturn._files.atomic import replacing
 from crossturn._files.cassettes import Exchange, Tape, events_in, read_tape, write_tape
@@ -16,7 +17,7 @@ from crossturn._json import digest, parse, parse_object
 from crossturn._wire.provider import Provider
 from crossturn._wire.registry import host_of, route
 from crossturn.testing._fake import FakeProvider
-from crossturn.testing._intercept import Asked, Interceptor, forward
+from crossturn.testing._intercept import Interceptor, as_response, forward
 from crossturn.testing._matching import body_key
 from crossturn.testing._player import Player
 from crossturn.testing._scrubbing import Scrubber
@@ -56,19 +57,22 @@ class Cassette(Interceptor):
         except InputError as error:
             raise InputError(f"{error.reason} (in {self.path})", error.path) from None
 
-    def answer(self, asked: Asked, request: httpx.Request) -> httpx.Response:
+    def answer(self, asked: Asked, request: httpx.Request) -> Answer:
         with self._lock:
             named = [*request.headers.multi_items(), *request.url.params.multi_items()]
             self._scrubber.secrets.learn([*named, ("password", request.url.password)])
             if not self._record:
                 scrubbed = asked._replace(body=self._scrubber.request(asked.body, asked.provider))
                 return self._played.answer(scrubbed) or self.fail(self._miss(scrubbed))
-        live = self._record.answer(asked, request) if isinstance(self._record, FakeProvider) else forward(request)
+        if isinstance(self._record, FakeProvider):
+            live = as_response(self._record.answer(asked, request))
+        else:
+            live = forward(request)
         with self._lock:
             self._scrubber.secrets.learn(live.headers.multi_items())
             self._recorded.append((_exchange(asked, live), asked.provider))
         headers = {name: value for name, value in live.headers.items() if not name.endswith(("-encoding", "-length"))}
-        return httpx.Response(live.status_code, content=live.content, headers=headers)
+        return Answer(live.status_code, headers, live.content)
 
     def answer_other(self, request: httpx.Request) -> httpx.Response | httpx.Request:
         # Not recorded: it may well be the request that fetches a token.

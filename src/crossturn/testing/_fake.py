@@ -7,12 +7,13 @@ from typing import TypeAlias
 
 import httpx
 
+from crossturn._bridge.asked import Answer, Asked
 from crossturn._mapping.calls import decode_request
 from crossturn._mapping.check import check
 from crossturn._model.builders import assistant
 from crossturn._model.message import Message
 from crossturn._model.request import Request
-from crossturn.testing._intercept import Asked, Interceptor
+from crossturn.testing._intercept import Interceptor, with_names_of
 
 Line: TypeAlias = str | Message | int | Callable[[Request], "Line"]
 
@@ -33,7 +34,7 @@ class FakeProvider(Interceptor):
         """Add answers."""
         self._script += lines
 
-    def answer(self, asked: Asked, request: httpx.Request) -> httpx.Response:
+    def answer(self, asked: Asked, request: httpx.Request) -> Answer:
         if problems := check(asked.body, asked.provider, model=asked.model):
             return asked.error(400, "; ".join(f"{each.path}: {each.reason}" for each in problems))
         received = decode_request(asked.body, asked.provider, model=asked.model)
@@ -47,4 +48,4 @@ class FakeProvider(Interceptor):
         if isinstance(line, int):
             return asked.error(line, f"the script asked for status {line}")
         message = assistant(line) if isinstance(line, str) else line
-        return asked.reply(message.replace(model=message.model or asked.model), received)
+        return asked.reply(with_names_of(received, message.replace(model=message.model or asked.model)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from importlib.util import find_spec
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import Any, NoReturn, Self
 from unittest.mock import patch
 
 import httpx
@@ -13,16 +13,12 @@ import pytest
 import respx
 from respx.mocks import HTTPCoreMocker
 
+from crossturn._bridge.asked import Answer, Asked, as_json
 from crossturn._errors import InputError
-from crossturn._json import Json, dump_bytes
-from crossturn._mapping.calls import encode_response
-from crossturn._mapping.steps import as_body
-from crossturn._mapping.stream_encoder import encode_stream
 from crossturn._model.blocks import ToolCall
 from crossturn._model.message import Message
 from crossturn._model.request import Request, Tool
 from crossturn._prepare.wording import tool_name
-from crossturn._wire.provider import Provider
 from crossturn._wire.registry import route
 
 _forwarding: ContextVar[bool] = ContextVar("forwarding", default=False)
@@ -40,39 +36,18 @@ class _Mocker(HTTPCoreMocker):
     ]
 
 
-class Asked(NamedTuple):
-    """A request to a model."""
-
-    url: str
-    """Without credentials or a query."""
-    provider: Provider
-    model: str | None
-    stream: bool
-    body: Json
-
-    def reply(self, message: Message, request: Request | None) -> httpx.Response:
-        """A message, in the form that was asked for, and calling tools by the names that the request gave them."""
-        declared = {tool.name for tool in (request.tools if request else ()) if isinstance(tool, Tool)}
-        blocks = list(message.content)
-        for index, block in enumerate(blocks):
-            if isinstance(block, ToolCall) and tool_name(block.name) in declared:
-                blocks[index] = block.replace(name=tool_name(block.name))
-        message = message.replace(content=tuple(blocks))
-        if self.stream:
-            return self.streamed(list(encode_stream(message, self.provider, model=message.model or self.model).events))
-        return as_json(200, encode_response(message, self.provider).body)
-
-    def streamed(self, events: list[Json]) -> httpx.Response:
-        framing = self.provider.endpoint.framing_at(self.url) or self.provider.framing()
-        content = b"".join(map(framing.frame, events)) + framing.closing()
-        return httpx.Response(200, content=content, headers={"content-type": framing.media_type})
-
-    def error(self, status: int, reason: str) -> httpx.Response:
-        return as_json(status, self.provider.write_error(status, reason))
+def with_names_of(request: Request | None, message: Message) -> Message:
+    """`message`, calling tools by the names that the request gave them."""
+    declared = {tool.name for tool in (request.tools if request else ()) if isinstance(tool, Tool)}
+    blocks = list(message.content)
+    for index, block in enumerate(blocks):
+        if isinstance(block, ToolCall) and tool_name(block.name) in declared:
+            blocks[index] = block.replace(name=tool_name(block.name))
+    return message.replace(content=tuple(blocks))
 
 
-def as_json(status: int, body: Any) -> httpx.Response:
-    return httpx.Response(status, content=dump_bytes(body), headers={"content-type": "application/json"})
+def as_response(answer: Answer) -> httpx.Response:
+    return httpx.Response(answer.status, content=answer.body, headers=answer.headers)
 
 
 def forward(request: httpx.Request) -> httpx.Response:
@@ -94,7 +69,7 @@ class Interceptor:
         self.failures: list[str] = []
         self._patches = ExitStack()
 
-    def answer(self, asked: Asked, request: httpx.Request) -> httpx.Response:
+    def answer(self, asked: Asked, request: httpx.Request) -> Answer:
         raise NotImplementedError
 
     def answer_other(self, request: httpx.Request) -> httpx.Response | httpx.Request:
@@ -126,13 +101,10 @@ class Interceptor:
         if request.method != "POST" or not (routed := route(url)):
             return self.answer_other(request)
         try:
-            body = as_body(request.read())
+            asked = Asked.read(url, *routed, request.read())
         except InputError as error:
-            return as_json(400, routed[0].write_error(400, str(error)))
-        provider, (model, stream) = routed
-        return self.answer(
-            Asked(url, provider, model or body.get("model"), stream or body.get("stream") is True, body), request
-        )
+            return as_response(as_json(400, routed[0].write_error(400, str(error))))
+        return as_response(self.answer(asked, request))
 
     @contextmanager
     def _other_clients(self) -> Iterator[None]:

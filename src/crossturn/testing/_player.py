@@ -3,8 +3,7 @@
 from collections import deque
 from typing import Any
 
-import httpx
-
+from crossturn._bridge.asked import Answer, Asked, as_json
 from crossturn._errors import CrossturnError, InputError
 from crossturn._files.cassettes import Exchange
 from crossturn._json import Json
@@ -13,7 +12,7 @@ from crossturn._model.request import Request
 from crossturn._prepare.declared_forms import DeclaredForms
 from crossturn._wire.provider import Provider
 from crossturn._wire.registry import route
-from crossturn.testing._intercept import Asked, as_json
+from crossturn.testing._intercept import with_names_of
 from crossturn.testing._matching import body_key, matches_redacted, meaning, meaning_key, nearest_diff
 
 _DELIVERY_KEYS = ("stream", "stream_options", "store", "include")
@@ -27,21 +26,20 @@ class _Take:
             raise InputError(f"no provider serves {exchange.url!r:.200}")
         self.exchange, self.provider, self.model = exchange, routed[0], routed[1].model
 
-    def play(self, asked: Asked, request: Request | None) -> httpx.Response:
+    def play(self, asked: Asked, request: Request | None) -> Answer:
         exchange = self.exchange
         if asked.provider.format == self.provider.format:
             if exchange.status != 200 or (exchange.events is None and not asked.stream):
                 return as_json(exchange.status, exchange.response)
             if exchange.events is not None and asked.stream:
                 return asked.streamed(exchange.events)
-            return asked.reply(exchange.reply(asked.provider), request)
+            return asked.reply(with_names_of(request, exchange.reply(asked.provider)))
         try:
             reply = exchange.reply(self.provider)
         except CrossturnError as error:
             return asked.error(exchange.status if exchange.status != 200 else 500, getattr(error, "reason", str(error)))
-        return asked.reply(
-            DeclaredForms(request.tools if request else (), self.provider.profile).message(reply), request
-        )
+        reply = DeclaredForms(request.tools if request else (), self.provider.profile).message(reply)
+        return asked.reply(with_names_of(request, reply))
 
 
 class Player:
@@ -51,7 +49,7 @@ class Player:
         self._takes = list(map(_Take, exchanges))
         self._by_format: dict[str, dict[str, deque[_Take]]] = {}
 
-    def answer(self, asked: Asked) -> httpx.Response | None:
+    def answer(self, asked: Asked) -> Answer | None:
         index = self._index(asked.provider.format)
         request = _decoded(asked.body, asked.provider)
         takes = index.get(body_key(_comparable(asked.body, asked.model)))

@@ -9,8 +9,8 @@ import pytest
 from google import genai
 
 import crossturn as ct
+from crossturn._bridge.asked import as_json
 from crossturn.testing import Cassette, FakeProvider
-from crossturn.testing._intercept import as_json
 from tests import samples
 from tests.support import CASSETTES, FORMATS, KEY, MODELS, SIGNATURE, call, client, connection
 from tests.write_cassettes import ANSWER, FORECASTS, LOOP_SCRIPT, tool_loop
@@ -53,7 +53,7 @@ class Recorder(FakeProvider):
         if not isinstance(self._script[0], dict):
             return super().answer(asked, request)
         body = self._script.popleft()
-        return asked.reply(ct.decode_response(body, asked.provider), None) if asked.stream else as_json(200, body)
+        return asked.reply(ct.decode_response(body, asked.provider)) if asked.stream else as_json(200, body)
 
 
 @pytest.mark.parametrize("manner", MANNERS)
@@ -236,7 +236,6 @@ def test_retries_and_errors_stay_the_sdks():
         (lambda: ct.connect(object(), model="m"), "is not a client"),
         (lambda: ct.connect(client("anthropic"), model="m", provider="gemini"), "is not a client for gemini"),
         (lambda: connection("anthropic", asynchronous=True).send(HI), "use asend"),
-        (lambda: asyncio.run(connection("anthropic").asend(HI)), "use send"),
         (lambda: connection("anthropic").send(HI, temprature=1), "did you mean 'temperature'"),
         (lambda: connection("anthropic").send(HI, max_tokens="9"), "max_tokens"),
         (lambda: connection("anthropic").stream(HI).message, "not been read"),
@@ -267,3 +266,12 @@ def test_a_function_is_a_tool_in_every_call(manner):
     with FakeProvider("Hello") as fake:
         sender("anthropic", manner)(HI, tools=[weather])
     assert [(tool.name, tool.parameters["required"]) for tool in fake.requests[0].tools] == [("weather", ["city"])]
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai-chat"])
+def test_a_sync_client_serves_async_calls(provider):
+    async def converse(model):
+        return (await model.asend(HI)).text, [event async for event in model.astream(HI)][-1].message.text
+
+    with FakeProvider("One", "Two"):
+        assert asyncio.run(converse(connection(provider))) == ("One", "Two")

@@ -18,6 +18,7 @@ _NOVA = _PLAIN | {
     "inputs": {"image": ("user", "tool"), "document": ("user",), "video": ("user",)},
     "top_k_key": "inferenceConfig",
     "max_cache_markers": 4,
+    "caches_unasked": False,
     "caches_for_an_hour": False,
     "caches_tools": False,
     "max_output_tokens": 10_000,

@@ -1,0 +1,68 @@
+"""What the servers of several formats have in common."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import unquote
+
+from crossturn import ErrorKind, ProviderError
+from crossturn.adapter import Json, Serving, SideCall
+from crossturn_adapters._shared.failures import needs_money
+
+_MODELS = re.compile(r"/models(?:/(.+))?$")
+_OPENAI_CODES: dict[ErrorKind, str] = {
+    "auth": "invalid_api_key",
+    "not_found": "model_not_found",
+    "context_length": "context_length_exceeded",
+    "content_filter": "content_filter",
+    "rate_limit": "rate_limit_exceeded",
+    "overloaded": "server_is_overloaded",
+    "server": "server_error",
+    "timeout": "server_error",
+    "connection": "server_error",
+}
+
+
+def model_call(method: str, path: str) -> SideCall | None:
+    if method != "GET" or not (found := _MODELS.search(path)):
+        return None
+    return SideCall("get_model", unquote(found[1])) if found[1] else SideCall("list_models")
+
+
+def saying(words: str, reason: str) -> str:
+    """A backend's reason, led by the words that a client looks for."""
+    return reason if words in reason else f"{words}: {reason}"
+
+
+class OpenAIServing(Serving):
+    key_headers = ("authorization", "api-key")
+    too_long = "This model's maximum context length is exceeded"
+
+    def claim(self, path: str, headers: Mapping[str, str]) -> int:
+        return 1  # most clients speak this, so it answers those that nobody else knows
+
+    def side_call(self, method: str, path: str) -> SideCall | None:
+        if method == "POST" and path.endswith("/responses/input_tokens"):
+            return SideCall("count_tokens")
+        return model_call(method, path)
+
+    def write_models(self, names: list[str]) -> Json:
+        return {"object": "list", "data": list(map(self.write_model, names))}
+
+    def write_model(self, name: str) -> Json:
+        return {"id": name, "object": "model", "created": 0, "owned_by": "crossturn"}
+
+    def write_count(self, tokens: int) -> Json:
+        return {"object": "response.input_tokens", "input_tokens": tokens}
+
+    def explained(self, body: Json, error: ProviderError) -> Json:
+        fields = body["error"]
+        fields["code"] = error.code or _OPENAI_CODES.get(error.kind)
+        if needs_money(error):
+            fields["code"] = fields["type"] = "insufficient_quota"
+        elif error.kind == "context_length":
+            fields["code"], fields["message"] = _OPENAI_CODES[error.kind], saying(self.too_long, error.reason)
+        elif error.kind == "rate_limit":
+            fields["type"] = "rate_limit_error"
+            if error.retry_after is not None and "try again in" not in error.reason:  # a stream has no header for it
+                fields["message"] += f" Please try again in {error.retry_after:g}s."
+        return body

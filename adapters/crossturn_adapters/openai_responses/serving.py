@@ -1,0 +1,35 @@
+"""What clients of the Responses API expect of a server."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from crossturn import ProviderError
+from crossturn.adapter import Json, objects
+from crossturn_adapters._shared.serving import OpenAIServing
+
+
+class ResponsesServing(OpenAIServing):
+    previous_key = "previous_response_id"
+    too_long = "Your input exceeds the context window of this model"
+
+    def fails_in_stream(self, error: ProviderError, headers: Mapping[str, str]) -> bool:
+        """Codex takes any 400 for a fault of its own. It knows a full context only from `response.failed`."""
+        return error.kind == "context_length" and headers.get("originator", "").startswith("codex")
+
+    def unknown_previous(self, reason: str) -> ProviderError:
+        return ProviderError(reason, "previous_response_not_found", kind="invalid_request")
+
+    def referable(self, reply: Json) -> dict[str, Json]:
+        return {item["id"]: item for item in objects(reply, "output") if isinstance(item.get("id"), str)}
+
+    def dereferenced(self, body: Json, recall: Callable[[str], Json | None]) -> Json:
+        """Vercel's AI SDK sends back the model's turns in this way."""
+        if type(items := body.get("input")) is not list:
+            return body
+        return body | {"input": [(recall(item["id"]) or item) if _is_reference(item) else item for item in items]}
+
+
+def _is_reference(item: Any) -> bool:
+    if type(item) is not dict or type(item.get("id")) is not str:
+        return False
+    return item.get("type") == "item_reference" or (item.get("type") is None and "role" not in item)

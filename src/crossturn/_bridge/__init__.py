@@ -1,0 +1,1 @@
+"""How to answer an HTTP request in any format. The server, cassettes and the fake provider share it."""

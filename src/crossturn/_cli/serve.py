@@ -1,0 +1,85 @@
+"""`crossturn serve`: a bridge on uvicorn."""
+
+import argparse
+import os
+import secrets
+import socket
+import time
+from contextlib import suppress
+
+from crossturn._bridge.app import App, Receive, Scope, Send, visit_in
+from crossturn._bridge.bridge import Bridge
+from crossturn._bridge.desk import Visit
+from crossturn._cli.terminal import note, tokens
+from crossturn._errors import InputError, import_extra
+from crossturn._sending.connection import connect
+
+_KEY_VARIABLE = "CROSSTURN_SERVE_KEY"
+
+
+def run(arguments: argparse.Namespace) -> int:
+    uvicorn = import_extra("uvicorn", "serve")
+    connection = connect(arguments.to, model=arguments.model, base_url=arguments.base_url)
+    given = os.environ.get(_KEY_VARIABLE, "").strip()
+    key = given or f"ct-{secrets.token_urlsafe(24)}"
+    app = _Logged(Bridge(connection, strict=arguments.strict, key=key).app)
+    with _listening(arguments.host, arguments.port) as listener:
+        host, port = listener.getsockname()[:2]
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        note(f"Serving {connection.model} at {connection.provider.name} on {url}")
+        _show_settings(url, f"${_KEY_VARIABLE}" if given else key)
+        config = uvicorn.Config(
+            app, lifespan="off", log_level="warning", access_log=False, proxy_headers=False, timeout_keep_alive=120
+        )
+        # It lets the replies in flight finish, and then raises the signal again.
+        with suppress(KeyboardInterrupt, SystemExit):
+            uvicorn.Server(config).run([listener])
+    return 0
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen on {host} port {port}: {getattr(error, 'strerror', error)}") from None
+
+
+def _show_settings(url: str, key: str) -> None:
+    for line in (
+        "",
+        f"  KEY={key}",
+        f"  export OPENAI_BASE_URL={url}/v1 OPENAI_API_KEY=$KEY",
+        f"  export ANTHROPIC_BASE_URL={url} ANTHROPIC_API_KEY=$KEY",
+        f"  export GOOGLE_GEMINI_BASE_URL={url} GEMINI_API_KEY=$KEY",
+        "  codex -c model_provider=crossturn \\",
+        f"""    -c 'model_providers.crossturn={{name="crossturn", base_url="{url}/v1", env_key="OPENAI_API_KEY"}}'""",
+        "",
+    ):
+        note(line)
+
+
+class _Logged:
+    def __init__(self, app: App) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        visit, start = visit_in(scope), time.perf_counter()
+        try:
+            await self._app.answer(visit, scope, receive, send)
+        finally:
+            note(f"{time.strftime('%H:%M:%S')} {_outcome(visit)}, {time.perf_counter() - start:.2f} s{_losses(visit)}")
+
+
+def _outcome(visit: Visit) -> str:
+    """An error's words may quote the request, and a path may hold anything, so neither is logged."""
+    head, reply = f"{visit.client.format} {visit.status or '-'}", visit.relay and visit.relay.reply
+    if visit.failure is not None:
+        return f"{head} {visit.failure.kind}"
+    if reply is None and (visit.relay or visit.status is None):
+        return f"{head} stopped"
+    return f"{head}, {tokens(reply.usage)}" if reply and reply.usage else head
+
+
+def _losses(visit: Visit) -> str:
+    codes = dict.fromkeys(change.code for change in visit.relay.changes if change.is_loss) if visit.relay else {}
+    return f"; lost: {', '.join(codes)}" if codes else ""
