@@ -1,27 +1,13 @@
 """Blocks, tools and replies from the fields of a transcript's records, with any fault placed at its record."""
 
 from collections.abc import Iterable
-from itertools import groupby
 from typing import Any, NamedTuple
 
-from crossturn import (
-    Content,
-    File,
-    Image,
-    InputError,
-    Message,
-    Request,
-    Text,
-    Thinking,
-    Tool,
-    ToolCall,
-    decode_request,
-    get_provider,
-)
-from crossturn.adapter import Json, Malformed, arguments_text, maybe, need, objects
+from crossturn import Content, File, Image, InputError, Message, Request, Text, Thinking, Tool, ToolCall, decode_request
+from crossturn.adapter import Json, Malformed, maybe, need, objects
 from crossturn_adapters.sources._history import LeftOut
-
-UNKNOWN_PARTS = "parts of unknown types"
+from crossturn_adapters.sources._links import PATHS, linked
+from crossturn_adapters.sources._reply import Reply
 
 
 def decoded(body: Json, provider: str, record: Json) -> Request:
@@ -40,16 +26,11 @@ def text_or_parts(holder: Json, key: str) -> list[Json]:
     return objects(holder, key)
 
 
-def media_at(
-    place: str, mime_type: str | None, part: Json, left_out: LeftOut, name: str | None = None
-) -> list[Content]:
-    """The media at a web or `data:` URL. Anything else names a file on some machine, which is never opened."""
-    if not place[:8].lower().startswith(("data:", "http://", "https://")):
-        left_out.count("attachments that are only paths")
-        return []
-    kind = Image if (mime_type or "").startswith("image/") else File
-    block = get_provider("openai-chat").reader().media(kind, part, url=place, mime_type=mime_type, filename=name)
-    return [block.replace(residue=None)]
+def media_at(part: Json, key: str, mime_type: str | None, left_out: LeftOut, name: str | None = None) -> list[Content]:
+    """The media at the URL `part[key]`. A path gives none."""
+    block = linked(part, key, Image if (mime_type or "").startswith("image/") else File, mime_type)
+    left_out.count(PATHS, block is None)
+    return [block.replace(filename=name)] if block else []
 
 
 def function_tool(definition: Json) -> Tool:
@@ -66,14 +47,17 @@ class Piece(NamedTuple):
     phase: str | None = None
 
 
-def reply(pieces: Iterable[Piece], provider: str | None, record: Json, **fields: Any) -> Message:
-    """The assistant message that `provider` wrote, in the form in which it takes its reasoning back."""
+def reply(
+    pieces: Iterable[Piece], provider: str | None, record: Json, left_out: LeftOut, **fields: Any
+) -> list[Message]:
+    """The assistant message that `provider` wrote, unless it is empty."""
     pieces = [piece for piece in pieces if _says_something(piece.block)]
-    if provider and get_provider(provider).format == "openai-responses":
-        content = _as_items(pieces, provider, record)
-    else:
-        content = [_issued(piece.block, provider) for piece in pieces]
-    return Message("assistant", tuple(content), provider=provider, **fields)
+    # Agents store nothing on the server, so an id is of use only beside the ciphertext that it belongs to.
+    has_ids = any(isinstance(piece.block, Thinking) and piece.block.signature for piece in pieces)
+    collected = Reply(provider, left_out)
+    for piece in pieces:
+        collected.add(_issued(piece.block, provider), piece.item_id if has_ids else None, piece.phase)
+    return collected.messages(record, **fields)
 
 
 def reasoning_details(details: Any, record: Json) -> list[Piece]:
@@ -90,61 +74,3 @@ def _issued(block: Content, provider: str | None) -> Content:
     if isinstance(block, Thinking) or (isinstance(block, Text | ToolCall) and block.signature):
         return block.replace(issuer=provider)
     return block
-
-
-def _as_items(pieces: list[Piece], provider: str, record: Json) -> list[Content]:
-    """OpenAI: "Item of type 'reasoning' was provided without its required following item". Both need their ids."""
-    pieces = _with_whole_reasoning(pieces)
-    # Agents store nothing on the server, so an id is of use only beside the ciphertext that it belongs to.
-    has_ids = any(isinstance(piece.block, Thinking) and piece.block.signature for piece in pieces)
-    content: list[Content] = []
-    for is_item, run in groupby(pieces, _is_item):
-        if is_item:
-            items = [_item(piece, piece.item_id if has_ids else None) for piece in run]
-            content += decoded({"input": items}, provider, record).messages[0].content
-        else:
-            content += [piece.block for piece in run]
-    return content
-
-
-def _with_whole_reasoning(pieces: list[Piece]) -> list[Piece]:
-    whole: list[Piece] = []
-    for item_id, run in groupby(pieces, lambda piece: isinstance(piece.block, Thinking) and piece.item_id):
-        if item_id:
-            blocks = [piece.block for piece in run if isinstance(piece.block, Thinking)]
-            signature = next((block.signature for block in reversed(blocks) if block.signature), None)
-            whole.append(Piece(Thinking("\n\n".join(block.text for block in blocks if block.text), signature), item_id))
-        else:
-            whole += run
-    return whole
-
-
-def _is_item(piece: Piece) -> bool:
-    if isinstance(piece.block, Thinking):
-        return bool(piece.block.signature)
-    return isinstance(piece.block, Text) or (isinstance(piece.block, ToolCall) and not piece.block.server)
-
-
-def _item(piece: Piece, item_id: str | None) -> Json:
-    block = piece.block
-    item: Json = {key: value for key, value in (("id", item_id), ("phase", piece.phase)) if value}
-    if isinstance(block, Thinking):
-        summary = [{"type": "summary_text", "text": block.text}] if block.text else []
-        return item | {"type": "reasoning", "summary": summary, "encrypted_content": block.signature}
-    if isinstance(block, ToolCall):
-        return item | {
-            "type": "function_call",
-            "call_id": block.id,
-            "name": block.name,
-            "arguments": arguments_text(block),
-        }
-    assert isinstance(block, Text)
-    return output_message(item, block.text)
-
-
-def output_message(item: Json, text: str) -> Json:
-    """An assistant's text as a Responses item. One that has an id has to be complete, and any other is a string."""
-    item = item | {"type": "message", "role": "assistant"}
-    if "id" in item:
-        return {"status": "completed"} | item | {"content": [{"type": "output_text", "text": text, "annotations": []}]}
-    return {key: value for key, value in item.items() if key != "status"} | {"content": text}

@@ -11,9 +11,10 @@ from typing import Any
 
 from crossturn import Content, Message, Text, Thinking, Tool, ToolCall, Usage
 from crossturn.adapter import Found, Json, Reading, Source, arguments_in, count, inner, maybe, need, objects
-from crossturn_adapters.sources._contents import UNKNOWN_PARTS, Piece, function_tool, media_at, reply, text_or_parts
+from crossturn_adapters.sources._contents import Piece, function_tool, media_at, reply, text_or_parts
 from crossturn_adapters.sources._history import LeftOut, Timeline, transcript
 from crossturn_adapters.sources._issuers import Author, author_of
+from crossturn_adapters.sources._reply import UNKNOWN_PARTS
 
 
 class Atif(Source):
@@ -70,8 +71,8 @@ def _reply(step: Json, default: Author, left_out: LeftOut) -> list[Message]:
     for call in objects(step, "tool_calls"):
         arguments = {} if call.get("arguments") is None else arguments_in(call, "arguments")
         blocks.append(ToolCall(need(call, "tool_call_id", str), need(call, "function_name", str), arguments))
-    message = reply(map(Piece, blocks), author.provider, step, model=author.model, usage=_usage(inner(step, "metrics")))
-    return [message] if message.content else []
+    usage = _usage(inner(step, "metrics"))
+    return reply(map(Piece, blocks), author.provider, step, left_out, model=author.model, usage=usage)
 
 
 def _observed(step: Json, left_out: LeftOut) -> list[Message]:
@@ -93,7 +94,7 @@ def _content(holder: Json, key: str, left_out: LeftOut) -> tuple[Content, ...]:
             blocks.append(Text(need(part, "text", str)))
         elif part.get("type") in ("image", "audio"):
             source = need(part, "source", dict)
-            blocks += media_at(need(source, "path", str), maybe(source, "media_type", str), source, left_out)
+            blocks += media_at(source, "path", maybe(source, "media_type", str), left_out)
         else:
             left_out.kind(part.get("type"), UNKNOWN_PARTS)
     return tuple(blocks)

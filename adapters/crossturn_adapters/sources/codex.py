@@ -15,7 +15,7 @@ from typing import Any
 
 from crossturn import Content, Message, ServerTool, Tool, ToolCall, Usage, get_provider, system
 from crossturn.adapter import Found, Json, Reading, Source, count, inner, maybe, need, objects
-from crossturn_adapters.sources._contents import decoded, output_message
+from crossturn_adapters.sources._contents import decoded
 from crossturn_adapters.sources._history import ABANDONED, COMPACTED, LeftOut, records_of, transcript
 from crossturn_adapters.sources._issuers import Author, issuer_of
 
@@ -241,7 +241,7 @@ def _as_sent(item: _Item) -> Json:
     if item.kind == "custom_tool_call":
         wire.pop("status", None)
     if item.is_models:
-        return output_message(wire, "".join(_texts(item.wire))) if item.kind == "message" else wire
+        return _output_message(wire, "".join(_texts(item.wire))) if item.kind == "message" else wire
     wire.pop("id", None)  # which Codex made up, and no server knows
     if type(wire.get("output")) is dict:
         wire["output"] = wire["output"].get("content", "")
@@ -249,6 +249,13 @@ def _as_sent(item: _Item) -> Json:
         if type(wire.get(key)) is list:
             wire[key] = [_with_detail(part) for part in objects(wire, key)]
     return wire
+
+
+def _output_message(wire: Json, text: str) -> Json:
+    """The API takes a list of output parts only in an item that is complete, with its id and status."""
+    if "id" in wire:
+        return {"status": "completed"} | wire | {"content": [{"type": "output_text", "text": text, "annotations": []}]}
+    return {key: value for key, value in wire.items() if key != "status"} | {"content": text}
 
 
 def _with_detail(part: Json) -> Json:

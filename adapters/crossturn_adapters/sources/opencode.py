@@ -143,14 +143,14 @@ def _prompt(parts: list[Json], left_out: LeftOut) -> list[Message]:
 
 
 def _attachment(part: Json, left_out: LeftOut) -> list[Content]:
-    return media_at(need(part, "url", str), maybe(part, "mime", str), part, left_out, maybe(part, "filename", str))
+    return media_at(part, "url", maybe(part, "mime", str), left_out, maybe(part, "filename", str))
 
 
 def _steps(parts: list[Json]) -> list[list[Json]]:
     """Older versions keep all the replies of a tool loop in one message."""
-    steps: list[list[Json]] = [[]]
+    steps: list[list[Json]] = []
     for part in parts:
-        if part.get("type") == "step-start":
+        if not steps or part.get("type") == "step-start":
             steps.append([])
         steps[-1].append(part)
     return steps
@@ -179,8 +179,8 @@ def _step(info: Json, parts: list[Json], full_history: bool, left_out: LeftOut) 
     end = next(iter(_of_type(parts, "step-finish")), info)
     reason = maybe(end, "reason", str) or maybe(info, "finish", str)
     stop_reason = reason.replace("-", "_") if reason else None
-    message = reply(pieces, provider, info, model=model, stop_reason=stop_reason, usage=_usage(inner(end, "tokens")))
-    return [message, *results] if message.content else []
+    usage = _usage(inner(end, "tokens"))
+    return [*reply(pieces, provider, info, left_out, model=model, stop_reason=stop_reason, usage=usage), *results]
 
 
 def _notes(part: Json) -> Json:

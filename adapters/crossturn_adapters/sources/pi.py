@@ -9,7 +9,20 @@ Left out: abandoned branches, failed and aborted replies, what was kept out of t
 from collections.abc import Iterator
 from typing import Any
 
-from crossturn import Content, InputError, Message, Text, Thinking, Tool, ToolCall, Usage, system, user
+from crossturn import (
+    Content,
+    ContentPartError,
+    Image,
+    InputError,
+    Message,
+    Text,
+    Thinking,
+    Tool,
+    ToolCall,
+    Usage,
+    system,
+    user,
+)
 from crossturn.adapter import (
     Found,
     Json,
@@ -25,17 +38,10 @@ from crossturn.adapter import (
     parse,
     parse_object,
 )
-from crossturn_adapters.sources._contents import (
-    UNKNOWN_PARTS,
-    Piece,
-    function_tool,
-    media_at,
-    reasoning_details,
-    reply,
-    text_or_parts,
-)
+from crossturn_adapters.sources._contents import Piece, function_tool, reasoning_details, reply, text_or_parts
 from crossturn_adapters.sources._history import ABANDONED, COMPACTED, LeftOut, branch, records_of, transcript
 from crossturn_adapters.sources._issuers import issuer_of
+from crossturn_adapters.sources._reply import UNKNOWN_PARTS
 
 _SPOKEN = ("message", "custom_message", "branch_summary", "compaction")
 _HIDDEN = "messages that were kept out of the context"
@@ -65,7 +71,7 @@ class Pi(Source):
         live = _live_branch(records[1:], left_out)
         prompt, tools = _setup(live)
         entries = live if reading.full_history else _after_compaction(live, records, left_out)
-        messages = [message for wire in _edited(entries, left_out) if (message := _message(wire, left_out))]
+        messages = [message for wire in _edited(entries, left_out) for message in _messages(wire, left_out)]
         choice = next((each for each in reversed(live) if each.get("type") == "model_change"), records[0])
         model = maybe(choice, "modelId", str)
         provider = issuer_of(maybe(choice, "provider", str), model=model)
@@ -146,27 +152,27 @@ def _edited(entries: list[Json], left_out: LeftOut) -> Iterator[Json]:
             left_out.count(_HIDDEN)
 
 
-def _message(wire: Json, left_out: LeftOut) -> Message | None:
+def _messages(wire: Json, left_out: LeftOut) -> list[Message]:
     match role := maybe(wire, "role", str) or need(wire, "type", str):
         case "user" | "custom" | "custom_message" | "hookMessage":
-            return Message("user", _content(wire, left_out), injected=role != "user")
+            return [Message("user", _content(wire, left_out), injected=role != "user")]
         case "assistant" if wire.get("stopReason") in ("error", "aborted"):  # pi never sends them again
             left_out.count("replies that failed or were aborted")
         case "assistant":
             return _reply(wire, left_out)
         case "toolResult":
             call_id, name = need(wire, "toolCallId", str).partition("|")[0], maybe(wire, "toolName", str)
-            return Message("tool", _content(wire, left_out), call_id, name, is_error=bool(wire.get("isError")))
+            return [Message("tool", _content(wire, left_out), call_id, name, is_error=bool(wire.get("isError")))]
         case "bashExecution" if wire.get("excludeFromContext"):
             left_out.count(_HIDDEN)
         case "bashExecution":
-            return user(_shell_report(wire))
+            return [user(_shell_report(wire))]
         case "compaction" | "compactionSummary" | "branch_summary" | "branchSummary":
             words = _AFTER_COMPACTION if role.startswith("compaction") else _AFTER_BRANCH
-            return user(words.format(need(wire, "summary", str)), injected=True)
+            return [user(words.format(need(wire, "summary", str)), injected=True)]
         case _ if role != "system":
             left_out.kind(role, "messages of unknown roles")
-    return None
+    return []
 
 
 def _content(wire: Json, left_out: LeftOut) -> tuple[Content, ...]:
@@ -175,11 +181,17 @@ def _content(wire: Json, left_out: LeftOut) -> tuple[Content, ...]:
         if part.get("type") == "text":
             blocks.append(Text(need(part, "text", str)))
         elif part.get("type") == "image":
-            mime_type = need(part, "mimeType", str)
-            blocks += media_at(f"data:{mime_type};base64,{need(part, 'data', str)}", mime_type, part, left_out)
+            blocks.append(_image(part))
         else:
             left_out.kind(part.get("type"), UNKNOWN_PARTS)
     return tuple(blocks)
+
+
+def _image(part: Json) -> Image:
+    try:
+        return Image(need(part, "data", str), need(part, "mimeType", str))
+    except ContentPartError as error:
+        raise Malformed(error.reason, part) from None
 
 
 def _shell_report(wire: Json) -> str:
@@ -194,7 +206,7 @@ def _shell_report(wire: Json) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _reply(wire: Json, left_out: LeftOut) -> Message:
+def _reply(wire: Json, left_out: LeftOut) -> list[Message]:
     api, model = maybe(wire, "api", str) or "", maybe(wire, "model", str)
     provider = issuer_of(maybe(wire, "provider", str), api=api, model=model)
     pieces: list[Piece] = []
@@ -209,7 +221,9 @@ def _reply(wire: Json, left_out: LeftOut) -> Message:
             pieces.append(Piece(_block(part)))
     reason = maybe(wire, "stopReason", str)
     stop_reason = _STOP_REASONS.get(reason or "", reason)
-    return reply(pieces, provider, wire, model=model, stop_reason=stop_reason, usage=_usage(inner(wire, "usage")))
+    return reply(
+        pieces, provider, wire, left_out, model=model, stop_reason=stop_reason, usage=_usage(inner(wire, "usage"))
+    )
 
 
 def _block(part: Json) -> Text | Thinking | ToolCall:

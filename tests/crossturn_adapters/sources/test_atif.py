@@ -70,7 +70,7 @@ def test_no_path_is_opened(tmp_path):
     assert request.messages == (ct.user(ct.Image(mime_type="image/png", url=places[1])),)
     assert request.skipped == (
         "the trajectory continues in 'next.json'",
-        "1 attachments that are only paths",
+        "1 media files that are only paths, and are never opened",
         "steps of unknown sources: 1 critic",
     )
 

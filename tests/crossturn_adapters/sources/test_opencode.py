@@ -65,7 +65,8 @@ def openai_items(ciphertext):
 def test_the_parts_of_one_reasoning_item_are_joined():
     items = openai_items(SIGNATURE)
     assert [each.get("id") for each in items[1:4]] == ["rs_1", "msg_1", "fc_1"]
-    assert (items[1]["encrypted_content"], items[1]["summary"][0]["text"]) == (SIGNATURE, "Hm.\n\nHm.")
+    assert items[1]["encrypted_content"] == SIGNATURE
+    assert [each["text"] for each in items[1]["summary"]] == ["Hm.", "Hm."]
 
 
 def test_without_ciphertext_no_item_is_referred_to():
@@ -119,7 +120,7 @@ def test_what_the_model_did_not_see(tmp_path):
     assert [each.content for each in request.messages] == [(ct.Text("a"),), (ct.Text("stopped"),)]
     assert request.skipped == (
         "1 records on abandoned branches",
-        "1 attachments that are only paths",
+        "1 media files that are only paths, and are never opened",
         "1 replies that failed or were aborted",
         "parts that the model did not see: 1 text, 1 novelty",
     )
