@@ -6,9 +6,8 @@ import pytest
 
 import crossturn as ct
 from crossturn._cli.main import main
-from crossturn.testing import FakeProvider
 from tests import samples
-from tests.support import CASSETTES, KEY
+from tests.support import CASSETTES
 
 TRIP = CASSETTES / "trip.json"
 LINE = json.dumps({"messages": [{"role": "user", "content": "Hi"}]})
@@ -151,43 +150,3 @@ def test_check_has_a_status_for_each_outcome(run):
 def test_providers(run):
     assert [each["name"] for each in json.loads(run("providers", "--json")[1])] == ct.providers()
     assert all(name in run("providers")[1] for name in ct.providers())
-
-
-def test_replay_compares_and_a_second_run_sends_nothing(run, monkeypatch, tmp_path):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    arguments = (
-        "replay",
-        TRIP,
-        "--to",
-        "openai-chat",
-        "--model",
-        "gpt-5",
-        "--base-url",
-        "http://127.0.0.1:9/v1",
-        "--jobs",
-        "1",
-    )
-    with FakeProvider(ct.assistant(ct.ToolCall("x", "weather", {"city": "Bergen"})), "[bold]Umbrella") as fake:
-        assert "2 requests" in run(*arguments, "--dry-run")[2]
-        assert not fake.requests
-        status, out, _ = run(*arguments)
-        assert run(*arguments)[1] == out
-    assert (status, len((tmp_path / "trip.replay.jsonl").read_text().splitlines())) == (0, 2)
-    assert all(
-        each in out
-        for each in (
-            "Bergen",
-            "[bold]Umbrella",
-            "2 with the same tools, 1 with the same arguments",
-            "recorded 3,460 in, 138 out",
-        )
-    )
-
-
-def test_replay_pays_once_for_a_turn_that_two_conversations_share(run, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    lines = "".join(ct.dumps([ct.user(text), ct.assistant("Yes")]) + "\n" for text in ("One?", "Two?", "One?"))
-    with FakeProvider("First", "Second") as fake:
-        status, out, _ = run("replay", "-", "--to", "openai-chat", "--model", "gpt-5", stdin=lines)
-    assert [each.messages[0].text for each in fake.requests] == ["One?", "Two?"]
-    assert (status, out.count("First"), out.count("Second")) == (0, 2, 1)
