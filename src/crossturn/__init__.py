@@ -1,5 +1,7 @@
 """One LLM conversation, any provider: exact at home, valid abroad, and every change accounted for."""
 
+import typing as _typing
+
 from crossturn._bridge.bridge import Bridge
 from crossturn._errors import ContentPartError, CrossturnError, InputError
 from crossturn._files import fields as _fields  # noqa: F401 (makes every value a pydantic field)
@@ -33,10 +35,27 @@ from crossturn._model.request import Conversation, Grammar, Namespace, Request, 
 from crossturn._model.tool_definitions import ToolLike, Tools, tool
 from crossturn._model.trimming import trim
 from crossturn._sending.connection import Connection, connect
-from crossturn._sending.replay import ReplayedTurn, replay
 from crossturn._sending.streams import AsyncStream, Stream
 from crossturn._wire.registry import get_provider, providers, register
 from crossturn.content import ContentPart, audio, estimate_tokens, file, image, part, set_max_part_bytes, text
+
+if _typing.TYPE_CHECKING:
+    from crossturn._replay.api import Replay, replay
+    from crossturn._replay.comparing import ReplayedTurn
+else:
+    # Most programs use none of these, so their modules are imported on first use.
+    _LAZY = {"Replay": "_replay.api", "ReplayedTurn": "_replay.comparing", "replay": "_replay.api"}
+
+    def __getattr__(name):
+        from importlib import import_module
+
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
+    def __dir__():
+        return [*globals(), *_LAZY]
+
 
 __all__ = [
     "ArgumentsDelta",
@@ -69,6 +88,7 @@ __all__ = [
     "Problem",
     "ProviderError",
     "Reminder",
+    "Replay",
     "ReplayedTurn",
     "Request",
     "ServerTool",

@@ -28,14 +28,38 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+class _Ranges:
+    """Numbers as a print dialog takes them: `3`, `5-20`, `10-`, or several of those with commas."""
+
+    def __init__(self, text: str) -> None:
+        self._ranges = []
+        for part in text.split(","):
+            first, dash, last = part.strip().partition("-")
+            end = _positive(last) if last else sys.maxsize if dash else _positive(first)
+            self._ranges.append(range(_positive(first), end + 1))
+            if not self._ranges[-1]:
+                raise argparse.ArgumentTypeError(f"the range {part!r} ends before it begins")
+
+    def __contains__(self, number: object) -> bool:
+        return any(number in each for each in self._ranges)
+
+
+class _InOrder(argparse.Action):
+    """Gathers several flags in one list, since their order says which belong together."""
+
+    def __call__(self, parser: object, namespace: argparse.Namespace, value: object, flag: object = None) -> None:
+        setattr(namespace, self.dest, [*(getattr(namespace, self.dest) or ()), (self.option_strings[0], value)])
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="crossturn", description="Translate, read, check and replay LLM conversations.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, *source_flags: str) -> argparse.ArgumentParser:
+    def command(name: str, summary: str, *source_flags: str, many: bool = False) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary)
         if source_flags:
-            sub.add_argument("file", metavar="FILE", help="a body, transcript or recording; - for standard input")
+            kinds = "a body, transcript or recording; - for standard input"
+            sub.add_argument("files" if many else "file", nargs="+" if many else None, metavar="FILE", help=kinds)
             sub.add_argument(
                 *source_flags, dest="source", metavar="NAME", help="a provider or a kind of file (default: detected)"
             )
@@ -71,19 +95,35 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=int, default=8787, help="0 takes any free one (default: 8787)")
     serve.add_argument("--strict", action="store_true", help="refuse a request that would lose something")
 
-    replay = command("replay", "put each assistant turn to another model, and compare", "--from")
-    replay.add_argument("--to", required=True, metavar="PROVIDER")
-    replay.add_argument("--model", required=True)
-    replay.add_argument("--base-url", metavar="URL")
-    replay.add_argument("--max-tokens", type=_positive, metavar="N")
-    replay.add_argument(
-        "--jobs", "--concurrency", type=_positive, default=4, metavar="N", help="requests at a time (default: 4)"
+    _add_replay_arguments(
+        command("replay", "put each assistant turn to other models, and compare", "--from", many=True)
     )
-    replay.add_argument(
-        "-o", "--output", metavar="FILE", help="JSONL results, which a second run resumes (default: NAME.replay.jsonl)"
-    )
-    replay.add_argument("--dry-run", action="store_true", help="list the requests and send none")
     return parser
+
+
+def _add_replay_arguments(replay: argparse.ArgumentParser) -> None:
+    add = replay.add_argument_group(
+        "models", "Repeat --model for more models, and --to for more providers."
+    ).add_argument
+    add("--to", required=True, action=_InOrder, dest="targets", metavar="PROVIDER")
+    add("--model", required=True, action=_InOrder, dest="targets", metavar="MODEL", help="at the --to before it")
+    add("--base-url", action=_InOrder, dest="targets", metavar="URL", help="for the --to before it")
+    add("--max-tokens", type=_positive, metavar="N", help="the limit for each answer")
+    add("--jobs", "--concurrency", type=_positive, default=4, metavar="N", help="requests at a time (default: 4)")
+    add("--dry-run", action="store_true", help="estimate the tokens and the cost, and send nothing")
+
+    add = replay.add_argument_group("turns").add_argument
+    add("--turns", type=_Ranges, metavar="RANGES", help="of each conversation, from 1, such as 5-20 or 1,4,10-")
+    add("--sample", type=_positive, metavar="N", help="so many of all the turns, at random")
+    add("--seed", type=int, default=0, metavar="N", help="for --sample (default: 0)")
+    add("--limit", type=_positive, metavar="N", help="the first so many of all the turns")
+
+    add = replay.add_argument_group("results").add_argument
+    add("-o", "--output", metavar="FILE", help="JSONL results, which a second run resumes (default: NAME.replay.jsonl)")
+    add("--report", metavar="FILE.html", help="write a page with the summary and the turns side by side")
+    add("--score", metavar="FILE.py:NAME", help="a function of the recorded and the new message; also MODULE:NAME")
+    add("--detail", action="store_true", help="also print every turn and every tool")
+    add("--json", action="store_true", help="print the summary as JSON")
 
 
 @contextmanager
