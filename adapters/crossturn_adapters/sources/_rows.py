@@ -1,10 +1,10 @@
 """One row of a data set. Hugging Face's and ShareGPT's spell a turn differently, and share all the rest."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
-from re import split
+from itertools import chain, zip_longest
 from typing import Any, Literal
 
 from crossturn import Content, File, Image, InputError, Message, Text, Thinking, Tool, ToolCall
@@ -68,7 +68,7 @@ class _Row:
         tools = self._take_tools()
         if others := [f"{name:.40}" for name, value in self.row.items() if value not in (None, "", [])]:
             self.left_out.note(f"columns beside the conversation: {', '.join(others)}")
-        return transcript(paired(_with_tagged_calls(messages)), self.left_out, tools=tools)
+        return transcript(paired(_without_template(messages)), self.left_out, tools=tools)
 
     def _take_turns(self, columns: tuple[str, ...]) -> list[Json]:
         turns: list[Json] = []
@@ -98,8 +98,9 @@ class _Row:
             return Message(role, tuple(blocks), maybe(turn, "tool_call_id", str), name)
         thoughts = [Thinking(text) for key in _THINKING_KEYS if (text := maybe(turn, key, str))][:1]
         blocks = _calls_in(as_text(turn.get(key) or "")) if speaker.endswith("_call") else self._content(turn, key)
-        calls = map(self._call, turns_in(turn, "tool_calls") or objects(turn, "tool_calls") if _has_calls(turn) else ())
-        return Message(role, (*thoughts, *blocks, *calls))
+        if listed(turn.get("tool_calls")):
+            blocks += map(self._call, turns_in(turn, "tool_calls") or objects(turn, "tool_calls"))
+        return Message(role, (*thoughts, *blocks))
 
     def _call(self, wire: Json) -> ToolCall:
         call = _call(wire)
@@ -131,7 +132,7 @@ class _Row:
     def _text(self, text: str) -> Iterator[Content]:
         """`<image>` and its kin stand for the next entry of their column."""
         kinds = "|".join(kind for kind, entries in self.media.items() if entries)
-        for index, piece in enumerate(split(f"<({kinds})>", text) if kinds else [text]):
+        for index, piece in enumerate(re.split(f"<({kinds})>", text) if kinds else [text]):
             if index % 2:
                 yield self._next_media(piece)
             elif piece:
@@ -172,10 +173,6 @@ class _Row:
                 self.left_out.count("tools that have no name", sum(not each.get("name") for each in functions))
                 return [_tool(each, type(given) is list) for each in functions if each.get("name")]
         raise mismatch(self.row, "tools", "a list of functions, or its JSON")
-
-
-def _has_calls(turn: Json) -> bool:
-    return bool(listed(turn.get("tool_calls")))
 
 
 def _is_content(value: Any) -> bool:
@@ -223,7 +220,7 @@ def _calls_in(text: str) -> list[Content]:
     """A call as JSON, a list of them or each in a `<tool_call>` tag, maybe after a thought. All else stays text."""
     thought, closed, rest = text.partition("</think>") if text.lstrip().startswith("<think>") else ("", "", text)
     blocks: list[Content] = [Thinking(thought.lstrip().removeprefix("<think>").strip())] if closed else []
-    for piece in filter(str.strip, split("</?tool_call>", rest if closed else text)):
+    for piece in filter(str.strip, re.split("</?tool_call>", rest if closed else text)):
         wires = turns_in({"calls": parse_object(piece) or piece}, "calls")
         if wires and all(type((inner(wire, "function") or wire).get("name")) is str for wire in wires):
             blocks += map(_call, wires)
@@ -232,21 +229,19 @@ def _calls_in(text: str) -> list[Content]:
     return blocks
 
 
-def _with_tagged_calls(messages: list[Message]) -> Iterator[Message]:
-    """A chat template's forms: calls as tags in the text of a turn that gets a result, and one turn for all results."""
+def _without_template(messages: list[Message]) -> Iterator[Message]:
+    """Undoes a chat template's forms: calls as tags in the text before a result, and one turn for several results."""
     calls = 0
-    for index, message in enumerate(messages):
-        is_last_result = message.role == "tool" and all(each.role != "tool" for each in messages[index + 1 : index + 2])
-        if is_last_result and calls > 1 and len(results := _results_in(message)) == calls:
-            yield from (Message("tool", (Text(text),)) for text in results)
-            calls = 0
-            continue
-        is_answered = any(each.role == "tool" for each in messages[index + 1 : index + 2])
-        if message.role == "assistant" and is_answered and not message.tool_calls and "<tool_call>" in message.text:
+    for message, following in zip_longest(messages, messages[1:]):
+        precedes_result = following is not None and following.role == "tool"
+        if message.role == "assistant" and precedes_result and not message.tool_calls and "<tool_call>" in message.text:
             parts = (_calls_in(block.text) if type(block) is Text else [block] for block in message.content)
-            message = message.replace(content=tuple(chain.from_iterable(parts)))
+            yield (message := message.replace(content=tuple(chain.from_iterable(parts))))
+        elif message.role == "tool" and not precedes_result and 1 < calls == len(results := _results_in(message)):
+            yield from (Message("tool", (Text(text),)) for text in results)
+        else:
+            yield message
         calls = calls + len(message.tool_calls) if message.role == "assistant" else 0
-        yield message
 
 
 def _results_in(message: Message) -> list[str]:
@@ -254,4 +249,4 @@ def _results_in(message: Message) -> list[str]:
         return []
     if type(values := listed(message.text)) is list:
         return list(map(as_text, values))
-    return [text.strip() for text in split("</?tool_response>", message.text) if text.strip()]
+    return [text.strip() for text in re.split("</?tool_response>", message.text) if text.strip()]

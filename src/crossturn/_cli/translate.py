@@ -13,7 +13,7 @@ from crossturn._cli.terminal import note, note_skipped, open_input, progress
 from crossturn._cli.workers import map_in_order
 from crossturn._errors import InputError
 from crossturn._files.atomic import replacing
-from crossturn._files.documents import read_line
+from crossturn._files.documents import no_conversation, read_line
 from crossturn._files.lines import Line
 from crossturn._files.source import Found, Reading, reading_as
 from crossturn._json import dump_bytes
@@ -97,8 +97,9 @@ def _translate_documents(job: Job, conversations: list[Found], out: IO[bytes]) -
 def _translate_lines(job: Job, lines: Iterator[Line], out: IO[bytes], arguments: argparse.Namespace) -> None:
     changes: Counter[str] = Counter()
     skipped: Counter[str] = Counter()
-    bad = 0
-    size = os.path.getsize(arguments.file) if arguments.file != "-" else 0
+    bad, is_empty = 0, True
+    has_no_size = arguments.file == "-" or arguments.file.endswith((".gz", ".zip"))
+    size = None if has_no_size else os.path.getsize(arguments.file)
     with (
         progress("translating", size or None) as advance,
         closing(map_in_order(partial(_translate_chunk, job), _chunks(lines), arguments.jobs)) as outcomes,
@@ -112,7 +113,10 @@ def _translate_lines(job: Job, lines: Iterator[Line], out: IO[bytes], arguments:
             changes.update(outcome.changes)
             skipped.update(outcome.skipped)
             bad += len(outcome.failures)
+            is_empty = is_empty and not outcome.output
             advance(outcome.size)
+    if is_empty and not bad:
+        raise no_conversation()
     _summarise(Counter({f"skipped: {what}": times for what, times in skipped.items()}))
     _summarise(changes)
     note(f"{changes.total() or 'no'} changes" + (f", {bad} lines skipped" if bad else ""))

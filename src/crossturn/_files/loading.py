@@ -28,7 +28,6 @@ from crossturn._json import TOO_DEEP, Json, can_encode_utf8, detach, parse, pars
 from crossturn._model.message import Message
 from crossturn._model.request import Request
 from crossturn._wire.framing import ServerSentEvents
-from crossturn._wire.provider import Provider
 from crossturn._wire.registry import ProviderLike
 
 _NEXT_OBJECT = re.compile(r"\s*(?=\{)")
@@ -73,7 +72,9 @@ def _document_for(value: Any, reading: Reading) -> Any:
     is_list = isinstance(value, list | tuple)
     if isinstance(value, Request) or (is_list and any(isinstance(each, Message) for each in value)):
         return to_document(value)
-    return detach(list(value) if is_list else value) if is_list or isinstance(value, Mapping) else None
+    if is_list:
+        return detach(list(value))
+    return detach(value) if isinstance(value, Mapping) else None
 
 
 class Contents(NamedTuple):
@@ -83,7 +84,7 @@ class Contents(NamedTuple):
     lines: Iterator[Line] | None = None
     reading: Reading = Reading()
 
-    def each(self, given: Provider | None = None) -> Iterator[Found]:
+    def each(self) -> Iterator[Found]:
         yield from self.found
         is_empty = not self.found
         for line in self.lines or ():

@@ -8,7 +8,7 @@ from crossturn._files.archives import unpacked_body
 from crossturn._files.cassettes import Exchange, events_in
 from crossturn._files.detect import found_in_request
 from crossturn._files.source import Found, Reading
-from crossturn._json import digest, refuse_oversize
+from crossturn._json import digest, parse_object, refuse_oversize
 from crossturn._mapping.steps import as_body
 from crossturn._model.errors import IncompleteStream, ProviderError
 from crossturn._model.gist import gist
@@ -83,8 +83,11 @@ def _exchange(recorded: Capture | Exchange, provider: Provider) -> Exchange:
     if isinstance(recorded, Exchange):
         return recorded
     content: Any = recorded.response
-    if isinstance(content, str | bytes) and content.lstrip()[:1] not in ("{", b"{"):
-        content = events_in(content, provider)
+    if isinstance(content, str | bytes):
+        text = content if isinstance(content, str) else content.decode(errors="replace")
+        content = parse_object(text) or events_in(content, provider)
+        if not content:
+            raise InputError("it is neither JSON nor events, and may have been recorded in Brotli or cut short")
     if isinstance(content, list):
         return Exchange(recorded.url, {}, recorded.status, events=content)
     return Exchange(recorded.url, {}, recorded.status, response=content)

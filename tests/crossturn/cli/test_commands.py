@@ -150,3 +150,11 @@ def test_check_has_a_status_for_each_outcome(run):
 def test_providers(run):
     assert [each["name"] for each in json.loads(run("providers", "--json")[1])] == ct.providers()
     assert all(name in run("providers")[1] for name in ct.providers())
+
+
+def test_providers_lists_the_sources_and_from_takes_their_names(run):
+    assert all(name in run("providers")[1] for name in ("sharegpt", "claude-code", "VCR cassettes"))
+    rows = "".join(json.dumps({"prompt": f"Is {number} odd?", "completion": "Maybe."}) + "\n" for number in range(9))
+    status, out, _ = run("translate", "-", "--from", "hf-messages", "--to", "anthropic", "--jobs", 2, stdin=rows)
+    asked = [ct.decode_request(line, "anthropic").messages[0].text for line in out.splitlines()]
+    assert (status, asked) == (0, [f"Is {number} odd?" for number in range(9)])

@@ -2,6 +2,7 @@ import base64
 import gzip
 import io
 import json
+import zlib
 
 import pytest
 import yaml
@@ -267,3 +268,68 @@ def test_a_data_sets_other_columns_are_not_sent_to_a_provider():
     request = ct.load(file({"messages": [HI, HELLO], "answer": "the answer key", "metadata": {"grade": "key too"}}))
     assert "key" not in json.dumps(ct.encode_request(request, request.provider, model="m").body)
     assert all(column in " ".join(request.skipped) for column in ("answer", "metadata"))
+
+
+def test_a_parsed_value_reads_like_its_file_and_is_not_shared():
+    body = json.loads(json.dumps(samples.ANTHROPIC_REQUEST))
+    request = ct.load(body)
+    body["tools"][0]["input_schema"].clear()
+    assert request == ct.load(file(samples.ANTHROPIC_REQUEST)) == ct.load(request)
+    assert said(ct.load((HI, HELLO))) == said(ct.load([ct.user("Hi"), ct.assistant("Hello")])) == ["Hi", "Hello"]
+    with pytest.raises(ct.InputError, match="a list or a dict, got int"):
+        ct.load(7)
+
+
+def test_a_source_can_be_named():
+    assert ct.load(file(*samples.TRANSCRIPT), provider="claude-code") == ct.load(file(*samples.TRANSCRIPT))
+    with pytest.raises(ct.InputError, match="not a file of the kind har"):
+        ct.load(file(*samples.TRANSCRIPT), provider="har")
+    with pytest.raises(ct.InputError, match="did you mean 'sharegpt'"):
+        ct.load([HI], provider="share-gpt")
+
+
+def test_a_last_row_is_left_out_wherever_it_was_cut():
+    row = json.dumps({"messages": [HI | {"content": "é\U0001f30a"}], "a": [True, False, None, -1.5e-20]})
+    for end in range(1, len(row)):
+        request = ct.load(file({"messages": [HI]}, row[:end]))
+        assert (said(request), request.skipped) == (["Hi"], ("line 2 is half written",))
+
+
+def test_indented_objects_one_after_another_read_like_lines():
+    texts = [json.dumps(record, indent=2) for record in samples.TRANSCRIPT]
+    assert ct.load(file(*texts)) == ct.load(file(*samples.TRANSCRIPT))
+    assert "half written" in ct.load(file(*texts, texts[0][:-9])).skipped[0]
+    with pytest.raises(ct.InputError, match="not JSON"):
+        ct.load(file(texts[0], texts[0][:-9], *texts))
+
+
+@pytest.mark.parametrize("recording", [vcr, go_vcr, ruby_vcr, har])
+def test_an_exchange_that_cannot_be_read_does_not_sink_the_others(recording):
+    faulty = (CHAT_URL, {"messages": 7}, 400, b"{}")
+    first, second = ct.load_all(
+        recording(
+            faulty,
+            ("https://survey.example/responses", {"stars": 5}, 200, b"{}"),
+            (CHAT_URL, {"messages": [HI]}, 200, json.dumps(answer("Hello")).encode()),
+            (CHAT_URL, {"messages": [MORE]}, 200, b"<html>Sign in</html>"),
+        )
+    )
+    assert (said(first), said(second)) == (["Hi", "Hello"], ["More"])
+    assert ("in exchange 1" in first.skipped[0], "cannot be read" in second.skipped[0]) == (True, True)
+    with pytest.raises(ct.InputError, match=r"\$\.messages: expected a list.*exchange 1"):
+        ct.load(recording(faulty))
+
+
+def test_a_cassettes_class_tags_are_plain_data():
+    sent, got = json.dumps({"messages": [HI]}).encode(), zlib.compress(json.dumps(answer("Hello")).encode())
+    cassette = f"""
+requests:
+- uri: !!python/unicode {CHAT_URL}
+  headers: {{Host: !!python/object/apply:no_such_module.Name [a], Date: 2026-13-45, Sign: =}}
+  body: !!python/object/new:_io.BytesIO
+    state: !!python/tuple [!!binary {base64.b64encode(sent).decode()}, 0, null]
+responses:
+- status: {{code: 200}}
+  body: {{string: !!binary {base64.b64encode(got).decode()}}}
+"""
+    assert said(ct.load(file(cassette))) == ["Hi", "Hello"]
