@@ -7,12 +7,14 @@ from contextlib import suppress
 from itertools import chain, zip_longest
 from typing import Any, Literal
 
-from crossturn import Content, File, Image, InputError, Message, Text, Thinking, Tool, ToolCall
+from crossturn import Content, InputError, Message, Text, Thinking, Tool, ToolCall
 from crossturn.adapter import Found, Json, dump, inner, maybe, mismatch, need, objects, parse, parse_object
 from crossturn_adapters._shared.arguments import as_text, from_text
+from crossturn_adapters.sources._contents import function_tool
 from crossturn_adapters.sources._history import LeftOut, transcript
-from crossturn_adapters.sources._links import PATHS, linked
+from crossturn_adapters.sources._inputs import first_string, media
 from crossturn_adapters.sources._pairing import paired
+from crossturn_adapters.sources._reply import UNKNOWN_PARTS
 
 _SPEAKERS: dict[Literal["system", "user", "assistant", "tool"], tuple[str, ...]] = {
     "system": ("system", "developer"),
@@ -26,7 +28,6 @@ TURN_KEYS = frozenset(
     {"role", "from", "content", "value", "name", "tool_name", "tool_calls", "tool_call_id", *_THINKING_KEYS}
 )
 MEDIA_KINDS = ("image", "audio", "video")
-_TYPES_BY_BASE64 = {"iVBOR": "image/png", "/9j/": "image/jpeg", "R0lGOD": "image/gif", "SUQz": "audio/mpeg"}
 
 
 def listed(value: Any) -> Any:
@@ -121,7 +122,7 @@ class _Row:
         if kind in MEDIA_KINDS:
             yield self._media(kind, part[key]) if key else self._next_media(kind)
         elif kind not in ("text", "reasoning", "thinking", "tool_call"):
-            self.left_out.kind(kind, "parts of unknown types")
+            self.left_out.kind(kind, UNKNOWN_PARTS)
         elif key and kind == "text":
             yield from self._text(need(part, key, str))
         elif key and kind == "tool_call":
@@ -147,19 +148,18 @@ class _Row:
 
     def _media(self, kind: str, entry: Any) -> Content:
         """Media that is not in the file leaves its mark in the text."""
-        link = _link_in(entry, kind) if type(entry) is dict else entry
-        if type(link) is str and (block := linked({kind: link}, kind, Image if kind == "image" else File)):
-            return block
-        self.left_out.count(PATHS)
-        return Text(f"<{kind}>")
+        # `datasets` saves media as its bytes and the path that it came from.
+        source = first_string(entry, "bytes", "url") if type(entry) is dict else entry
+        block = media(self.left_out, source if type(source) is str else None, is_image=kind == "image")
+        return block or Text(f"<{kind}>")
 
     def _with_other_media(self, messages: list[Message]) -> list[Message]:
         """What nothing in the text stands for opens the first user turn, where trainers put it."""
         blocks = [self._media(kind, entry) for kind, entries in self.media.items() for entry in entries]
         first = next((index for index, each in enumerate(messages) if each.role == "user"), None)
         if blocks and first is not None:
-            media = [block for block in blocks if type(block) is not Text]
-            messages[first] = messages[first].replace(content=(*media, *messages[first].content))
+            present = [block for block in blocks if type(block) is not Text]
+            messages[first] = messages[first].replace(content=(*present, *messages[first].content))
         return messages
 
     def _take_tools(self) -> list[Tool]:
@@ -182,25 +182,11 @@ def _is_content(value: Any) -> bool:
     return value is None or type(value) is str
 
 
-def _link_in(entry: Json, kind: str) -> Any:
-    """`datasets` saves media as its bytes and the path that it came from."""
-    if type(data := entry.get("bytes")) is not str:
-        return entry.get("url") or entry.get("path")
-    riff = {"image": "image/webp", "audio": "audio/wav"}.get(kind, "") if data.startswith("UklGR") else ""
-    return (
-        f"data:{next((name for start, name in _TYPES_BY_BASE64.items() if data.startswith(start)), riff)};base64,{data}"
-    )
-
-
 def _tool(function: Json, may_be_null_filled: bool) -> Tool:
-    schema = function.get("parameters") or function.get("input_schema")
-    if type(schema) is str:
-        schema = parse_object(schema)
-    elif may_be_null_filled:
-        schema = _without_nulls(schema)
-    if function.get("parameters") and type(schema) is not dict:
-        raise mismatch(function, "parameters", "an object")
-    return Tool(need(function, "name", str), maybe(function, "description", str), schema or None)
+    if type(text := function.get("parameters")) is str:
+        function["parameters"] = from_text(text or "{}")
+    tool = function_tool(function)
+    return tool.replace(parameters=_without_nulls(tool.parameters)) if may_be_null_filled else tool
 
 
 def _without_nulls(value: Any) -> Any:

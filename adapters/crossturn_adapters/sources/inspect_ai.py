@@ -3,26 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from crossturn import (
-    Citation,
-    Content,
-    File,
-    Image,
-    InputError,
-    Message,
-    ServerToolOutput,
-    Text,
-    Thinking,
-    Tool,
-    ToolCall,
-    Usage,
-)
+from crossturn import Content, InputError, Message, ServerToolOutput, Text, Thinking, Tool, ToolCall, Usage
 from crossturn.adapter import Found, Json, Reading, Source, count, inner, maybe, mismatch, need, objects, parse
 from crossturn_adapters._shared.arguments import from_text
+from crossturn_adapters.sources._contents import Piece, function_tool, reply, text_or_parts
 from crossturn_adapters.sources._history import LeftOut, transcript
+from crossturn_adapters.sources._inputs import media
 from crossturn_adapters.sources._issuers import Author, author_of
-from crossturn_adapters.sources._links import PATHS, linked
 from crossturn_adapters.sources._pairing import paired
+from crossturn_adapters.sources._reply import UNKNOWN_PARTS
 
 _HEADERS = ("header.json", "_journal/start.json")  # a run that has not ended has only the second
 _ROLES = ("system", "user", "assistant", "tool")
@@ -91,7 +80,7 @@ class _Sample:
 
     def read(self) -> Found:
         wires = objects(self.sample, "messages")
-        messages = paired(map(self._message, wires))
+        messages = paired(message for wire in wires for message in self._messages(wire))
         if error := inner(self.sample, "error"):
             self.left_out.note(f"the sample failed: {error.get('message')!s:.200}")
         if any(event.get("event") == "compaction" for event in self.events):
@@ -106,10 +95,7 @@ class _Sample:
         own = [event for wire in wires if (event := self.event_by_reply.get(maybe(wire, "id", str)))]
         events = own or [event for event in self.model_events if event.get("model") == self.model]
         tools = next((tools for event in reversed(events) if (tools := objects(event, "tools"))), [])
-        return [
-            Tool(need(tool, "name", str), maybe(tool, "description", str), maybe(tool, "parameters", dict))
-            for tool in map(self._resolved, tools)
-        ]
+        return list(map(function_tool, self._resolved(tools)))
 
     def _resolved(self, value: Any) -> Any:
         """Long strings are kept once, under their hash."""
@@ -122,38 +108,33 @@ class _Sample:
             value[:] = map(self._resolved, value)
         return value
 
-    def _message(self, wire: Json) -> Message:
+    def _messages(self, wire: Json) -> list[Message]:
         role: Any = need(self._resolved(wire), "role", str)
         if role not in _ROLES:
             raise mismatch(wire, "role", f"one of {', '.join(_ROLES)}")
         if role == "assistant":
             return self._reply(wire)
         if role != "tool":
-            return Message(role, tuple(self._content(wire, None)))
+            return [Message(role, self._given(wire))]
         error = maybe(inner(wire, "error"), "message", str) or maybe(wire, "tool_error", str)
-        content = (Text(error),) if error else tuple(self._content(wire, None))
+        content = (Text(error),) if error else self._given(wire)
         call_id, name = maybe(wire, "tool_call_id", str), maybe(wire, "function", str)
-        return Message("tool", content, call_id, name, is_error=bool(error or wire.get("error")))
+        return [Message("tool", content, call_id, name, is_error=bool(error or wire.get("error")))]
 
-    def _reply(self, wire: Json) -> Message:
+    def _reply(self, wire: Json) -> list[Message]:
         event = self.event_by_reply.get(maybe(wire, "id", str), {})
         provider, model = self._author(wire, event)
-        blocks = [Thinking(text, issuer=provider)] if (text := maybe(wire, "reasoning", str)) else []
-        calls = (
-            ToolCall(maybe(call, "id", str) or "", need(call, "function", str), inner(call, "arguments"))
+        pieces = [Piece(Thinking(maybe(wire, "reasoning", str) or "")), *self._pieces(wire, provider)]
+        pieces += (
+            Piece(ToolCall(maybe(call, "id", str) or "", need(call, "function", str), inner(call, "arguments")))
             for call in objects(wire, "tool_calls")
         )
-        content = [*blocks, *self._content(wire, provider), *calls]
+        if provider in _GEMINI:
+            pieces = list(map(Piece, _signed_as_gemini_does([piece.block for piece in pieces])))
         output = inner(event, "output")
         reason = next((maybe(choice, "stop_reason", str) for choice in objects(output, "choices")), None)
-        return Message(
-            "assistant",
-            tuple(_signed_as_gemini_does(content) if provider in _GEMINI else content),
-            provider=provider,
-            model=model,
-            stop_reason=_STOP_REASONS.get(reason or "", reason),
-            usage=_usage(inner(output, "usage")),
-        )
+        stop_reason, usage = _STOP_REASONS.get(reason or "", reason), _usage(inner(output, "usage"))
+        return reply(pieces, provider, wire, self.left_out, model=model, stop_reason=stop_reason, usage=usage)
 
     def _author(self, wire: Json, event: Json) -> Author:
         if event:
@@ -164,25 +145,28 @@ class _Sample:
             return Author(None, named)
         return author
 
-    def _content(self, wire: Json, issuer: str | None) -> Iterator[Content]:
-        if type(text := wire.get("content")) is str:
-            yield from [Text(text)] if text else ()
-            return
-        for part in objects(wire, "content"):
+    def _given(self, wire: Json) -> tuple[Content, ...]:
+        return tuple(piece.block for piece in self._pieces(wire, None))
+
+    def _pieces(self, wire: Json, issuer: str | None) -> Iterator[Piece]:
+        for part in text_or_parts(wire, "content"):
             match kind := need(part, "type", str):
                 case "text":
-                    yield Text(need(part, "text", str), citations=tuple(map(_citation, objects(part, "citations"))))
+                    self.left_out.count("citations", len(objects(part, "citations")))
+                    internal = part["internal"] if type(part.get("internal")) is dict else {}
+                    item = maybe(internal, "message_id", str), maybe(internal, "phase", str)
+                    yield Piece(Text(need(part, "text", str)), *item)
                 case "reasoning":
-                    yield _thinking(part, issuer)
+                    yield Piece(_thinking(part, issuer), maybe(part, "signature", str))
                 case "tool_use":
-                    yield _server_call(part)
+                    yield Piece(_server_call(part))
                 case "image" | "audio" | "video" | "document":
-                    if block := linked(part, kind, Image if kind == "image" else File, maybe(part, "mime_type", str)):
-                        yield block.replace(filename=maybe(part, "filename", str) or None)
-                    else:
-                        self.left_out.count(PATHS)
+                    source, mime_type = need(part, kind, str), maybe(part, "mime_type", str)
+                    name = maybe(part, "filename", str) or None
+                    if block := media(self.left_out, source, mime_type, is_image=kind == "image", filename=name):
+                        yield Piece(block)
                 case _:
-                    self.left_out.kind(kind, "parts of unknown types")
+                    self.left_out.kind(kind, UNKNOWN_PARTS)
 
 
 def _thinking(part: Json, issuer: str | None) -> Thinking:
@@ -190,9 +174,9 @@ def _thinking(part: Json, issuer: str | None) -> Thinking:
     reasoning, summary = maybe(part, "reasoning", str) or "", maybe(part, "summary", str)
     signature = maybe(part, "signature", str) if issuer in _CLAUDE else None
     if not part.get("redacted"):
-        return Thinking(reasoning or summary or "", signature or None, issuer)
+        return Thinking(reasoning or summary or "", signature or None)
     opaque = reasoning or signature if issuer in (*_CLAUDE, *_GEMINI, *_RESPONSES) else None
-    return Thinking(summary or "", opaque or None, issuer, redacted=issuer in _CLAUDE and summary is None)
+    return Thinking(summary or "", opaque or None, redacted=issuer in _CLAUDE and summary is None)
 
 
 def _signed_as_gemini_does(blocks: list[Content]) -> list[Content]:
@@ -202,9 +186,9 @@ def _signed_as_gemini_does(blocks: list[Content]) -> list[Content]:
         target = index + 1 if first_call is None else first_call
         if type(block) is Thinking and block.signature and target < len(blocks):
             if isinstance(signed := blocks[target], Text | ToolCall):
-                blocks[target] = signed.replace(signature=block.signature, issuer=block.issuer)
+                blocks[target] = signed.replace(signature=block.signature)
                 blocks[index] = block.replace(signature=None)
-    return [block for block in blocks if type(block) is not Thinking or block.text or block.signature]
+    return blocks
 
 
 def _server_call(part: Json) -> ToolCall:
@@ -217,11 +201,6 @@ def _server_call(part: Json) -> ToolCall:
         server_type=kind.removesuffix("_call"),
         output=ServerToolOutput(error or maybe(part, "result", str) or "", is_error=bool(error)),
     )
-
-
-def _citation(wire: Json) -> Citation:
-    quote = wire.get("cited_text")
-    return Citation(maybe(wire, "title", str), maybe(wire, "url", str), quote=quote if type(quote) is str else None)
 
 
 def _usage(wire: Json) -> Usage | None:

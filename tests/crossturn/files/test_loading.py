@@ -273,7 +273,8 @@ def test_a_data_sets_other_columns_are_not_sent_to_a_provider():
 def test_a_parsed_value_reads_like_its_file_and_is_not_shared():
     body = json.loads(json.dumps(samples.ANTHROPIC_REQUEST))
     request = ct.load(body)
-    body["tools"][0]["input_schema"].clear()
+    for tool in body["tools"]:
+        tool.get("input_schema", {}).clear()
     assert request == ct.load(file(samples.ANTHROPIC_REQUEST)) == ct.load(request)
     assert said(ct.load((HI, HELLO))) == said(ct.load([ct.user("Hi"), ct.assistant("Hello")])) == ["Hi", "Hello"]
     with pytest.raises(ct.InputError, match="a list or a dict, got int"):
