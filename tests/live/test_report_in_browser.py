@@ -51,6 +51,7 @@ def test_answers_are_side_by_side_or_stacked_and_nothing_overflows(show, width, 
     first, second = (page.locator("article section").nth(index).bounding_box() for index in (0, 1))
     assert (first["y"] == second["y"]) == is_beside
     assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("[...document.querySelectorAll('.scroll')].every(box => box.scrollWidth <= box.clientWidth)")
 
 
 def test_light_and_dark(show):
@@ -83,6 +84,12 @@ def test_long_text_unfolds_even_without_scripts(show):
     folded = text.bounding_box()["height"]
     page.get_by_text("Show all").click()
     assert folded < 200 < 1500 < text.bounding_box()["height"]
+
+
+def test_both_sides_unfold_together(show):
+    page = show([text_turn("A line.\n" * 100, "A line.\n" * 100)])
+    page.get_by_text("Show all").first.click()
+    assert page.locator(".fold :checked").count() == 2
 
 
 def test_thousands_of_turns_are_shown_in_batches_and_all_are_searched(show):

@@ -92,7 +92,7 @@ def test_ranges(replay, tmp_path):
 
 @pytest.mark.parametrize("reference", ["judge.py:length", "judge:length"])
 def test_a_scoring_function_is_loaded_by_file_or_module(replay, tmp_path, reference):
-    (tmp_path / "judge.py").write_text("def length(recorded, replayed):\n    return len(replayed.text)\n")
+    (tmp_path / "judge.py").write_text("SIZE = len\ndef length(recorded, replayed):\n    return SIZE(replayed.text)\n")
     with FakeProvider("No", "Maybe"):
         (summary,) = json.loads(replay(f"{GPT} --score {reference} --json")[1])
     assert summary["scores"] == {"score": {"mean": 3.5, "lowest": 2, "highest": 5, "turns": 2}}

@@ -82,11 +82,11 @@ def test_differences_are_marked(recorded, replayed, removed, added, tmp_path):
     assert (page.marked("del"), page.marked("ins")) == (removed, added)
 
 
-def test_long_text_is_folded_and_compared_by_line(tmp_path):
+def test_long_text_is_folded_and_a_changed_word_in_it_is_found(tmp_path):
     lines = [f"this is line {number}\n" for number in range(400)]
-    edited = [*lines[:50], "new\n", *lines[50:350], *lines[351:]]
+    edited = [*lines[:50], "new\n", *lines[50:350], "that is line 350\n", *lines[351:]]
     page = Page([turn(["".join(lines)], ["".join(edited)])], tmp_path)
-    assert ["".join(page.marked(tag)).count("\n") for tag in ("del", "ins")] == [1, 1]
+    assert (page.marked("del"), page.marked("ins")) == (["this "], ["new\n", "that "])
     assert page.texts.count("Show all (it differs further down)") == 2
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from crossturn._model.blocks import ToolCall
 from crossturn._replay.comparing import call_key
@@ -26,33 +27,44 @@ def differing(old: list[str], new: list[str]) -> tuple[set[int], set[int]] | Non
         old, new = bare_old, bare_new
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
-    only_old, only_new = set(range(start, len(old) - end)), set(range(start, len(new) - end))
-    by_line = max(len(only_old), len(only_new)) > _MOST_COMPARED
-    old_units, new_units = (_units(side, start, len(side) - end, by_line) for side in (old, new))
-    if max(len(old_units), len(new_units)) <= _MOST_COMPARED:
-        old_texts = ["".join(old[index] for index in unit) for unit in old_units]
-        new_texts = ["".join(new[index] for index in unit) for unit in new_units]
-        for old_start, new_start, size in SequenceMatcher(None, old_texts, new_texts).get_matching_blocks():
-            only_old.difference_update(*old_units[old_start : old_start + size])
-            only_new.difference_update(*new_units[new_start : new_start + size])
+    only_old, only_new = _unmatched(old, new, range(start, len(old) - end), range(start, len(new) - end))
     if len(only_old) + len(only_new) > (1 - _LEAST_ALIKE) * (len(old) + len(new)):
         return None
     return only_old, only_new
 
 
+def _unmatched(old: list[str], new: list[str], old_span: range, new_span: range) -> tuple[set[int], set[int]]:
+    """Long spans are matched by line, and then the lines that changed by word."""
+    by_line = max(len(old_span), len(new_span)) > _MOST_COMPARED
+    old_cuts, new_cuts = _cuts(old, old_span, by_line), _cuts(new, new_span, by_line)
+    if max(len(old_cuts), len(new_cuts)) > _MOST_COMPARED + 1:
+        return set(old_span), set(new_span)
+    matcher = SequenceMatcher(None, _pieces(old, old_cuts), _pieces(new, new_cuts))
+    only_old: set[int] = set()
+    only_new: set[int] = set()
+    for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if action == "equal":
+            continue
+        spans = range(old_cuts[old_start], old_cuts[old_end]), range(new_cuts[new_start], new_cuts[new_end])
+        is_short = max(map(len, spans)) <= _MOST_COMPARED
+        removed, added = _unmatched(old, new, *spans) if by_line and is_short else spans
+        only_old.update(removed)
+        only_new.update(added)
+    return only_old, only_new
+
+
+def _cuts(words: list[str], span: range, by_line: bool) -> list[int]:
+    """Where each word or line begins, and where the last ends."""
+    return [*(at for at in span if not by_line or at == span.start or "\n" in words[at - 1]), span.stop]
+
+
+def _pieces(words: list[str], cuts: list[int]) -> list[tuple[str, ...]]:
+    return [tuple(words[start:end]) for start, end in pairwise(cuts)]
+
+
 def _shared_start(old: list[str], new: list[str]) -> int:
     shortest = min(len(old), len(new))
     return next((index for index in range(shortest) if old[index] != new[index]), shortest)
-
-
-def _units(words: list[str], start: int, end: int, by_line: bool) -> list[list[int]]:
-    units: list[list[int]] = []
-    for index in range(start, end):
-        if units and by_line and "\n" not in words[index - 1]:
-            units[-1].append(index)
-        else:
-            units.append([index])
-    return units
 
 
 def paired(old: Sequence[ToolCall], new: Sequence[ToolCall]) -> dict[int, int]:

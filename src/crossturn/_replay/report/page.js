@@ -55,6 +55,10 @@ addEventListener("DOMContentLoaded", () => {
     const heading = filters.previousElementSibling;
     if (heading.getBoundingClientRect().top < 0) heading.scrollIntoView();
   });
+  // Texts that stand side by side unfold together.
+  main.addEventListener("change", ({ target }) => {
+    for (const box of target.closest(".sides")?.querySelectorAll("input") ?? []) box.checked = target.checked;
+  });
   more.addEventListener("click", showMore);
   filter();
   main.classList.add("ready");
