@@ -4,14 +4,14 @@ import re
 from typing import Any
 
 from crossturn import Content, File, Image, Text
-from crossturn.adapter import Held, Json, Keys, Malformed, Marks, Reader, Residue, marks_of
+from crossturn.adapter import Held, Json, Keys, Malformed, Reader, Residue, marks_of
 from crossturn_adapters._shared.arguments import as_text
 from crossturn_adapters.sources._history import LeftOut
 
 ABSENT_MEDIA = "images and files whose bytes are not in the transcript"
 
 _REMOTE = re.compile(r"(data:|(https?|gs|s3)://)", re.IGNORECASE)
-_BASE64 = re.compile(r"[\w+/\s-]+=*\s*", re.ASCII)
+_BASE64 = re.compile(r"[\w+/\r\n-]+=*\s*", re.ASCII)
 # How each kind of file starts, in base64.
 _SIGNATURES = {
     "iVBORw0K": "image/png",
@@ -68,7 +68,7 @@ def uploaded(file_id: str, issuer: str | None, mime_type: str | None = None, *, 
 
 def cached(value: Held, ttl: object) -> Held:
     """`value` as the end of a prefix that is cached, at any provider that can be told so."""
-    marks: Marks = marks_of(value).replace(cache="1h" if ttl == "1h" else "5m")
+    marks = marks_of(value).replace(cache="1h" if ttl == "1h" else "5m")
     return value.replace(residue=(value.residue or Residue("")).replace(marks=marks))
 
 
@@ -76,7 +76,9 @@ def _kind(mime_type: str | None, is_image: bool) -> type[Image | File]:
     return Image if is_image or (mime_type or "").startswith("image/") else File
 
 
-def _sniffed(data: str, is_image: bool) -> str | None:
+def _sniffed(data: str, is_image: bool) -> str:
+    """The media type that the start of some base64 shows."""
     if is_image and data.startswith("UklGR"):  # a RIFF file
         return "image/webp"
-    return next((mime_type for start, mime_type in _SIGNATURES.items() if data.startswith(start)), None)
+    known = (mime_type for start, mime_type in _SIGNATURES.items() if data.startswith(start))
+    return next(known, "application/octet-stream")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crossturn.adapter import Found, Json, Reading, Source
-from crossturn_adapters.sources._history import LeftOut, transcript
+from crossturn_adapters.sources._history import LeftOut, records_of, transcript
 from crossturn_adapters.sources._lists import holds_list, messages_in
 from crossturn_adapters.sources.ai_sdk.model import read_message
 from crossturn_adapters.sources.ai_sdk.ui import is_ui_message, read_ui_message
@@ -21,7 +21,8 @@ class AiSdk(Source):
     description = "Vercel AI SDK messages"
 
     def recognises(self, document: Any) -> bool:
-        return self.can_read(document) and any(map(_is_telling, messages_in(document)))
+        is_bare = not holds_list(document)
+        return self.can_read(document) and any(_is_telling(each, is_bare) for each in messages_in(document))
 
     def can_read(self, document: Any) -> bool:
         messages = messages_in(document)
@@ -38,21 +39,18 @@ class AiSdk(Source):
         yield transcript(messages, left_out)
 
 
-def _is_telling(message: Json) -> bool:
+def _is_telling(message: Json, is_bare: bool) -> bool:
     """Whether a message could be in no provider's format. One of plain text could, and reads the same there."""
     if not message.keys().isdisjoint(("providerOptions", "toolInvocations", "experimental_attachments")):
         return True
     is_ui = isinstance(message.get("parts"), list)
-    parts = message["parts"] if is_ui else message.get("content")
-    return isinstance(parts, list) and any(isinstance(part, dict) and _is_own_part(part, is_ui) for part in parts)
-
-
-def _is_own_part(part: Json, is_ui: bool) -> bool:
-    kind = str(part.get("type"))
-    if kind.startswith(_OWN_PARTS) or "providerOptions" in part or "mediaType" in part:
-        return True
-    if kind == "image":
-        return isinstance(part.get("image"), str) and (
-            "mimeType" in part or part["image"].startswith(("data:", "http"))
-        )
-    return isinstance(part.get("text"), str) and (kind == "reasoning" or (is_ui and kind == "text"))
+    for part in records_of(message["parts"] if is_ui else message.get("content")):
+        kind = str(part.get("type"))
+        if kind.startswith(_OWN_PARTS) or "providerOptions" in part or "mediaType" in part:
+            return True
+        if (kind in ("image", "file") and "mimeType" in part) or (is_ui and kind == "text" and "text" in part):
+            return True
+        # The rows of data sets have these too, but never in a bare list.
+        if is_bare and ((kind == "image" and "image" in part) or (kind == "reasoning" and "text" in part)):
+            return True
+    return False

@@ -5,13 +5,14 @@ from typing import Any
 
 from crossturn import Content, Message, Text
 from crossturn.adapter import Held, Json, Malformed, inner, maybe, mismatch, need, objects, to_base64
+from crossturn_adapters.sources._contents import reasoning_details
 from crossturn_adapters.sources._history import LeftOut
 from crossturn_adapters.sources._inputs import cached, first_string, media, texts, uploaded
 from crossturn_adapters.sources._issuers import issuer_of
 from crossturn_adapters.sources._reply import UNKNOWN_PARTS, Reply
 
 # What only the author of a reply puts in a part's options.
-_PROOFS = ("signature", "redactedData", "thoughtSignature", "itemId", "reasoningEncryptedContent")
+_PROOFS = ("signature", "redactedData", "thoughtSignature", "itemId", "reasoningEncryptedContent", "reasoning_details")
 _OPTIONS = ("providerOptions", "providerMetadata", "callProviderMetadata", "experimental_providerMetadata")
 _MEDIA = ("image", "file", "media", "image-data", "image-url", "file-data", "file-url")
 _FAILED = ("error-text", "error-json", "execution-denied")
@@ -49,6 +50,13 @@ class PartReader(Reply):
         self._name = next(signers, "")
         has_items = any("itemId" in _options(part).get(self._name, ()) for part in parts)
         super().__init__(issuer_of(self._name, api="responses" if has_items else None), left_out)
+        # OpenRouter repeats all of its reasoning on each part.
+        own = (_options(part).get("openrouter", {}) for part in parts)
+        fullest = max(own, key=lambda options: len(objects(options, "reasoning_details")), default={})
+        self._has_details = bool(fullest.get("reasoning_details"))
+        if self._has_details:
+            for piece in reasoning_details(fullest["reasoning_details"], fullest):
+                self.add(piece.block)
 
     def read(self, part: Json) -> None:
         own = _options(part).get(self._name, {})
@@ -57,6 +65,8 @@ class PartReader(Reply):
             case "text":
                 text = self.text(need(part, "text", str), maybe(own, "thoughtSignature", str))
                 self.add(text and _with_marker(text, part), item_id, maybe(own, "phase", str))
+            case "reasoning" if self._has_details:
+                pass
             case "reasoning":
                 redacted = maybe(own, "redactedData", str)
                 signature = redacted or first_string(own, "signature", "thoughtSignature", "reasoningEncryptedContent")

@@ -99,7 +99,7 @@ def _state(document: Any) -> Any:
 def _is_telling(wire: Json) -> bool:
     """Other tools have records of the types "system" and "tool" too."""
     match wire:
-        case {"lc": int(), "id": [*_, str(name)], "kwargs": dict()}:
+        case {"lc": _, "id": [*_, str(name)], "kwargs": dict()}:
             return name.endswith(("Message", "MessageChunk"))
         case {"type": str(), "data": {"content": _, "additional_kwargs": _}} | {"type": str(), "additional_kwargs": _}:
             return True

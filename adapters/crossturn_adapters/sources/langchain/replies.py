@@ -4,8 +4,9 @@ from typing import Any
 
 from crossturn import Message, Usage
 from crossturn.adapter import Json, count, inner, maybe, need, objects, parse_object
+from crossturn_adapters.sources._contents import reasoning_details
 from crossturn_adapters.sources._history import LeftOut
-from crossturn_adapters.sources._inputs import first_string
+from crossturn_adapters.sources._inputs import first_string, media
 from crossturn_adapters.sources._reply import Reply, issuer_by_ids
 from crossturn_adapters.sources.langchain.blocks import MEDIA, blocks_in, read_block
 
@@ -39,13 +40,20 @@ class _BlockReader(Reply):
         extra = self._extra
         if isinstance(extra.get("reasoning"), dict):  # the Responses API, before its items were put in `content`
             self._read_reasoning(extra["reasoning"])
+        elif self.issuer == "openrouter" and extra.get("reasoning_details"):
+            for piece in reasoning_details(extra["reasoning_details"], extra):
+                self.add(piece.block)
         elif text := first_string(extra, "reasoning_content", "reasoning"):
             self.add(self.thinking(text))
         for output in objects(extra, "tool_outputs"):
             self._read(output)
         for block in blocks_in(self._fields):
             self._read(block)
-        self.add(self.text(first_string(extra, "refusal") or first_string(inner(extra, "audio"), "transcript") or ""))
+        self.add(self.text(first_string(extra, "refusal") or ""))
+        if isinstance(extra.get("audio"), str):  # Gemini's speech. OpenAI's is an object
+            self.add(media(self._left_out, extra["audio"], "audio/wav"))
+        else:
+            self.add(self.text(first_string(inner(extra, "audio"), "transcript") or ""))
         for key in list(self._calls):
             self._place_call(key, {})
 
@@ -64,6 +72,10 @@ class _BlockReader(Reply):
         elif kind == "server_tool_result":
             failed = block.get("status") == "error"
             self.add_server_result(need(block, "tool_call_id", str), None, block.get("output"), failed)
+        elif kind == "executable_code":
+            self.add_server_call("", "code_execution", {"code": block.get(kind)})
+        elif kind == "code_execution_result":
+            self.add_server_result("", "code_execution", block.get(kind))
         elif kind in MEDIA or self.format not in ("anthropic", "openai-responses"):
             self.add(read_block(block, self.issuer, self._left_out))
         else:

@@ -4,6 +4,7 @@ from typing import Any
 
 from crossturn import Content, Message, Text, Tool, Usage
 from crossturn.adapter import Json, inner, maybe, need, objects
+from crossturn_adapters.sources._contents import function_tool
 from crossturn_adapters.sources._history import LeftOut
 from crossturn_adapters.sources._inputs import ABSENT_MEDIA, first_string, media, texts
 from crossturn_adapters.sources._reply import UNKNOWN_PARTS, Reply, issuer_by_ids
@@ -26,12 +27,13 @@ def is_telling(wire: Json) -> bool:
 
 def read_message(wire: Json, left_out: LeftOut, span: Json | None = None) -> list[Message]:
     """`span` has the attributes of the call that this message answered. Results may be under any role."""
-    role, parts = need(wire, "role", str), objects(wire, "parts", required=True)
+    role, parts = need(wire, "role", str).lower(), objects(wire, "parts", required=True)
     results = [_result(part, left_out) for part in parts if _is_result(part)]
     parts = [part for part in parts if not _is_result(part)]
     if not parts:
         return results
-    if role in ("assistant", "model"):
+    # A role may be any word, and only a model makes calls.
+    if role in ("assistant", "model", "ai") or any(part["type"] == "tool_call" for part in parts):
         return [*_read_reply(wire, parts, span or {}, left_out), *results]
     content = tuple(filter(None, (_block(part, left_out) for part in parts)))
     if role == "tool" and not results:
@@ -44,9 +46,8 @@ def read_tools(definitions: list[Json], left_out: LeftOut) -> list[Tool]:
     tools = []
     for definition in definitions:
         fields = definition | inner(definition, "function")
-        schema = maybe(fields, "parameters", dict) or maybe(fields, "input_schema", dict)
-        if fields.get("type") in (None, "function") or schema:
-            tools.append(Tool(need(fields, "name", str), maybe(fields, "description", str), schema))
+        if fields.get("type") in (None, "function") or "input_schema" in fields:
+            tools.append(function_tool(fields))
         else:
             left_out.kind(fields["type"], "tools that are not functions")
     return tools

@@ -2,6 +2,7 @@
 
 from crossturn import Message, Usage
 from crossturn.adapter import Json, count, inner, maybe, need, strings
+from crossturn_adapters.sources._contents import reasoning_details
 from crossturn_adapters.sources._history import LeftOut
 from crossturn_adapters.sources._reply import UNKNOWN_PARTS, Reply, issuer_by_ids
 from crossturn_adapters.sources.pydantic_ai.requests import FAILED, read_file, spoken
@@ -22,6 +23,8 @@ def read_response(wire: Json, parts: list[Json], left_out: LeftOut) -> list[Mess
             case "text":
                 left_out.count("texts' citations", bool(part.get("citations")))
                 reply.add(reply.text(need(part, "content", str), signature), item_id, maybe(details, "phase", str))
+            case "thinking" if reply.issuer == "openrouter" and "type" in details:
+                _add_reasoning_detail(reply, part, details)
             case "thinking":
                 text = need(part, "content", str) or "\n\n".join(strings(details, "raw_content"))
                 if reply.format == "gemini":
@@ -58,6 +61,16 @@ def _issuer(wire: Json, parts: list[Json], reply_id: str | None, model: str | No
 
 def _call_id(part: Json) -> str:
     return maybe(part, "tool_call_id", str) or ""
+
+
+def _add_reasoning_detail(reply: Reply, part: Json, details: Json) -> None:
+    kind = need(details, "type", str)
+    text_key = "summary" if kind == "reasoning.summary" else "text"
+    signature_key = "data" if kind == "reasoning.encrypted" else "signature"
+    fields = {"id": part.get("id"), text_key: part.get("content"), signature_key: part.get("signature")}
+    detail = details | {key: value for key, value in fields.items() if value}
+    for piece in reasoning_details([detail], part):
+        reply.add(piece.block)
 
 
 def _add_compaction(reply: Reply, part: Json) -> None:
