@@ -25,11 +25,12 @@ class HfMessages(Source):
     def recognises(self, document: Any) -> bool:
         if not isinstance(document, dict) or not (columns := _columns_of(document)):
             return False
-        turns = [turn for column in columns for turn in turns_in(document, column)]
-        if columns != ("messages",):
-            return bool(turns)  # plain texts are as often the halves of one sentence as a question and its answer
-        is_request = "model" in document or "max_tokens" in document
-        return not is_request and _differs_from_chat(document, turns) and all(map(_is_familiar, turns))
+        if columns != ("messages",):  # plain texts are as often the halves of a sentence as a question and its answer
+            return any(turns_in(document, column) for column in columns)
+        if "model" in document or "max_tokens" in document:
+            return False
+        turns = turns_in(document, "messages")
+        return _differs_from_chat(document, turns) and all(map(_is_familiar, turns))
 
     def read(self, document: Json, reading: Reading) -> Iterator[Found]:
         yield read_row(document, _columns_of(document))

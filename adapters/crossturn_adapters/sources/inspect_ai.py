@@ -33,6 +33,9 @@ class Inspect(Source):
         samples.sort(key=lambda sample: (str(sample.get("epoch")).zfill(20), str(sample.get("id")).zfill(20)))
         return log | {"samples": samples}
 
+    def stands_alone(self, record: Json) -> bool:
+        return self.recognises(record)
+
     def recognises(self, document: Any) -> bool:
         if not isinstance(document, dict):
             return False

@@ -24,9 +24,9 @@ class ShareGpt(Source):
 
 def _column_of(row: Json) -> str | None:
     for column in ("conversations", "conversation", "messages", "items"):
-        for first in turns_in(row, column)[:1]:
+        for turn in turns_in(row, column)[:2]:
             # Many sets have had their turns respelled, and kept the column's name.
-            is_respelled = column.startswith("conversation") and first.keys() >= {"role", "content"}
-            if is_respelled or first.keys() >= {"from", "value"}:
+            is_respelled = column.startswith("conversation") and turn.keys() >= {"role", "content"}
+            if is_respelled or turn.keys() >= {"from", "value"}:
                 return column
     return "conversations" if row.get("conversations") == [] else None

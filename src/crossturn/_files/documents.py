@@ -13,7 +13,7 @@ from crossturn._wire.shape import Malformed
 
 
 def read_document(document: Any, reading: Reading) -> list[Found]:
-    if isinstance(document, list) and document and has_rows(document[0], reading):
+    if isinstance(document, list) and has_rows(document[:2], reading):
         found = [each for index in range(len(document)) for each in _read_row(document, index, reading)]
     else:
         found = _read_one(document, reading)
@@ -27,18 +27,20 @@ def read_line(line: Line, reading: Reading) -> list[Found]:
     return with_skipped(_read_one(line.value(), reading), line.skipped)
 
 
-def has_rows(first: Any, reading: Reading) -> bool:
-    """Whether the records that start with this one are each a document, and not the parts of one."""
-    if not isinstance(first, dict):
-        return False
-    if any(source.stands_alone(first) for source in sources_for(reading)):
-        return True
-    return is_conversation(first) and source_of([first], reading) is None
+def has_rows(head: list[Any], reading: Reading) -> bool:
+    """Whether records that start with these are each a document, and not the parts of one. The first may be bad."""
+    records = [each for each in head if isinstance(each, dict)]
+    alone = [any(source.stands_alone(record) for source in sources_for(reading)) for record in records]
+    if not records or alone[0]:
+        return bool(records)
+    return (any(alone) or is_conversation(records[0])) and source_of(records, reading) is None
 
 
 def with_skipped(found: list[Found], skipped: tuple[str, ...]) -> list[Found]:
     """What a file lost as a whole is told with its first conversation."""
-    return [first._replace(skipped=(*skipped, *first.skipped)) for first in found[:1]] + found[1:]
+    if not (found and skipped):
+        return found
+    return [found[0]._replace(skipped=(*skipped, *found[0].skipped)), *found[1:]]
 
 
 def no_conversation() -> InputError:

@@ -127,7 +127,7 @@ def _read_lines(lines: Iterator[Line], reading: Reading) -> Contents:
     if len(texts) < 2 or not _are_json_lines(*texts):
         return Contents(_read_text(whole_text(lines), reading))
     lines = (line for line in lines if not line.text.isspace())
-    if texts[0].startswith("[") or has_rows(parse_object(texts[0]) or parse_object(texts[1]), reading):
+    if texts[0].startswith("[") or has_rows(list(map(parse_object, texts)), reading):
         return Contents([], without_half_line(lines), reading)
     return Contents(_read_records(lines, reading))
 

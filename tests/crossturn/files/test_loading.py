@@ -2,14 +2,16 @@ import base64
 import gzip
 import io
 import json
+import re
 import zlib
 
 import pytest
 import yaml
 
 import crossturn as ct
+from crossturn._files.source import sources
 from tests import samples
-from tests.support import CASSETTES, FORMATS, MODELS, sse
+from tests.support import CASSETTES, FORMATS, MODELS, ROOT, sse
 
 HI, HELLO, MORE = (
     {"role": role, "content": text} for role, text in (("user", "Hi"), ("assistant", "Hello"), ("user", "More"))
@@ -334,3 +336,23 @@ responses:
   body: {{string: !!binary {base64.b64encode(got).decode()}}}
 """
     assert said(ct.load(file(cassette))) == ["Hi", "Hello"]
+
+
+def test_a_bad_first_row_does_not_hide_what_the_file_is():
+    rows = [{"id": 1}, {"conversations": [{"from": "human", "value": "Hi"}]}]
+    for given, place in ((file(*rows), "line 1"), (rows, "row 1")):
+        with pytest.raises(ct.InputError, match=place):
+            ct.load(given)
+
+
+@pytest.mark.parametrize("provider", FORMATS)
+def test_no_source_claims_a_providers_bodies(provider):
+    request = samples.REQUESTS[provider]
+    bare = {key: value for key, value in request.items() if key not in ("model", "max_tokens")}
+    for document in (request, bare, request[ct.get_provider(provider).messages_key], samples.REPLIES[provider]):
+        assert [name for name, source in sources().items() if source.recognises(document)] == []
+
+
+def test_the_manuals_table_has_every_source():
+    page = (ROOT / "docs/transcripts.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE)) == list(sources())
