@@ -1,23 +1,9 @@
 """HAR files, as browsers and proxies save them."""
 
-import base64
 from collections.abc import Iterator
 from typing import Any
 
-from crossturn.adapter import (
-    Capture,
-    Found,
-    Json,
-    Reading,
-    Source,
-    conversations,
-    count,
-    inner,
-    maybe,
-    mismatch,
-    need,
-    objects,
-)
+from crossturn.adapter import Capture, Found, Json, Reading, Source, conversations, count, inner, maybe, need, objects
 
 
 class Har(Source):
@@ -43,9 +29,4 @@ def _capture(entry: Json) -> Capture:
 
 def _body(content: Json) -> str | bytes | None:
     text = maybe(content, "text", str)
-    if not text or content.get("encoding") != "base64":
-        return text
-    try:
-        return base64.b64decode(text)
-    except ValueError:
-        raise mismatch(content, "text", "base64") from None
+    return Capture.decoded(text) if text and content.get("encoding") == "base64" else text

@@ -1,6 +1,5 @@
 """The cassettes of VCR.py, Ruby's VCR and go-vcr, in YAML or JSON."""
 
-from base64 import b64decode
 from collections.abc import Iterator
 from itertools import starmap
 from typing import Any
@@ -17,7 +16,6 @@ from crossturn.adapter import (
     count,
     inner,
     maybe,
-    mismatch,
     need,
     objects,
 )
@@ -65,12 +63,8 @@ def _body(half: Json) -> Any:
         return state[0]
     if not body.keys() <= {"encoding", "string", "base64_string"}:
         return body
-    if not (text := maybe(body, "base64_string", str)):  # Ruby's exact bytes
-        return body.get("string")
-    try:
-        return b64decode(text)
-    except ValueError:
-        raise mismatch(body, "base64_string", "base64") from None
+    exact = maybe(body, "base64_string", str)  # Ruby's
+    return Capture.decoded(exact) if exact else body.get("string")
 
 
 def _parse_yaml(text: str) -> Any:
@@ -79,7 +73,8 @@ def _parse_yaml(text: str) -> Any:
     except ImportError as error:
         raise InputError("a YAML cassette needs PyYAML: pip install 'crossturn[testing]'") from error
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
-    loader.add_constructor("!binary", yaml.SafeLoader.construct_yaml_binary)  # Ruby's spelling of the standard tag
+    for tag in ("tag:yaml.org,2002:binary", "!binary"):  # the second is Ruby's spelling
+        loader.add_constructor(tag, lambda loader, node: Capture.decoded(loader.construct_scalar(node)))
     loader.add_constructor("tag:yaml.org,2002:timestamp", _as_plain_data)
     loader.add_constructor(None, _as_plain_data)
     try:

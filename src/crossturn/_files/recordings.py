@@ -1,5 +1,6 @@
 """From recorded exchanges to conversations. Each request repeats the history, so a later one supersedes an earlier."""
 
+import binascii
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -25,6 +26,14 @@ class Capture(NamedTuple):
     request: Any
     status: int
     response: Any
+
+    @staticmethod
+    def decoded(base64: str) -> bytes | str:
+        """A body that was saved in base64. One that was scrubbed or cut stays as it is, and fails by itself."""
+        try:
+            return binascii.a2b_base64(base64)
+        except ValueError:
+            return base64
 
 
 def conversations(recorded: Iterable[Capture | Exchange], reading: Reading) -> Iterator[Found]:

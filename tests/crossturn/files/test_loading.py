@@ -356,3 +356,14 @@ def test_no_source_claims_a_providers_bodies(provider):
 def test_the_manuals_table_has_every_source():
     page = (ROOT / "docs/transcripts.md").read_text(encoding="utf-8")
     assert sorted(re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE)) == list(sources())
+
+
+@pytest.mark.parametrize("recording", [ruby_vcr, har])
+def test_a_scrubbed_body_of_other_traffic_does_not_sink_a_recording(recording):
+    token = b"\xff\xfe\xfd"
+    saved = recording(
+        ("https://auth.example/token", {}, 200, token),
+        (CHAT_URL, {"messages": [HI]}, 200, json.dumps(answer("Hello")).encode()),
+    ).getvalue()
+    assert base64.b64encode(token) in saved
+    assert said(ct.load(io.BytesIO(saved.replace(base64.b64encode(token), b"<TOKEN>")))) == ["Hi", "Hello"]
