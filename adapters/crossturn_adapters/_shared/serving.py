@@ -1,7 +1,6 @@
 """What the servers of several formats have in common."""
 
 import re
-from collections.abc import Mapping
 from urllib.parse import unquote
 
 from crossturn import ErrorKind, ProviderError
@@ -36,23 +35,6 @@ def saying(words: str, reason: str) -> str:
 class OpenAIServing(Serving):
     key_headers = ("authorization", "api-key")
     too_long = "This model's maximum context length is exceeded"
-
-    def claim(self, path: str, headers: Mapping[str, str]) -> int:
-        return 1  # most clients speak this, so it answers those that nobody else knows
-
-    def side_call(self, method: str, path: str) -> SideCall | None:
-        if method == "POST" and path.endswith("/responses/input_tokens"):
-            return SideCall("count_tokens")
-        return model_call(method, path)
-
-    def write_models(self, names: list[str]) -> Json:
-        return {"object": "list", "data": list(map(self.write_model, names))}
-
-    def write_model(self, name: str) -> Json:
-        return {"id": name, "object": "model", "created": 0, "owned_by": "crossturn"}
-
-    def write_count(self, tokens: int) -> Json:
-        return {"object": "response.input_tokens", "input_tokens": tokens}
 
     def explained(self, body: Json, error: ProviderError) -> Json:
         fields = body["error"]

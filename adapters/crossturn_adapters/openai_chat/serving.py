@@ -1,10 +1,24 @@
 """What clients of Chat Completions expect of a server."""
 
-from crossturn.adapter import Json
-from crossturn_adapters._shared.serving import OpenAIServing
+from collections.abc import Mapping
+
+from crossturn.adapter import Json, SideCall
+from crossturn_adapters._shared.serving import OpenAIServing, model_call
 
 
 class ChatServing(OpenAIServing):
+    def claim(self, path: str, headers: Mapping[str, str]) -> int:
+        return 1  # most clients speak this, so it answers those that nobody else knows
+
+    def side_call(self, method: str, path: str) -> SideCall | None:
+        return model_call(method, path)
+
+    def write_models(self, names: list[str]) -> Json:
+        return {"object": "list", "data": list(map(self.write_model, names))}
+
+    def write_model(self, name: str) -> Json:
+        return {"id": name, "object": "model", "created": 0, "owned_by": "crossturn"}
+
     def is_wanted(self, event: Json, body: Json) -> bool:
         """The usage chunk has no choices, which breaks the many loops that read `chunk.choices[0]`."""
         options = body.get("stream_options")

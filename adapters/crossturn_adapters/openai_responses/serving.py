@@ -4,13 +4,22 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from crossturn import ProviderError
-from crossturn.adapter import Json, objects
+from crossturn.adapter import Json, SideCall, objects
 from crossturn_adapters._shared.serving import OpenAIServing
 
 
 class ResponsesServing(OpenAIServing):
     previous_key = "previous_response_id"
     too_long = "Your input exceeds the context window of this model"
+
+    def claim(self, path: str, headers: Mapping[str, str]) -> int:
+        return 3 if "/responses" in path else 0
+
+    def side_call(self, method: str, path: str) -> SideCall | None:
+        return SideCall("count_tokens") if method == "POST" and path.endswith("/responses/input_tokens") else None
+
+    def write_count(self, tokens: int) -> Json:
+        return {"object": "response.input_tokens", "input_tokens": tokens}
 
     def fails_in_stream(self, error: ProviderError, headers: Mapping[str, str]) -> bool:
         """Codex takes any 400 for a fault of its own. It knows a full context only from `response.failed`."""

@@ -64,8 +64,9 @@ class Replies:
             later = found[-1] if found else None
             kept = self._store.get(later.previous) if later and later.previous else None
             if kept is None or kept.turn.loose != turn.loose:
-                kept = self._store.get(turn.exact) or self._store.get(turn.lasting) or self._store.get(turn.loose)
-            found.append(kept if kept and kept.messages else None)
+                candidates = map(self._store.get, (turn.exact, turn.lasting, turn.loose))
+                kept = next((each for each in candidates if each and each.messages), None)
+            found.append(kept)
         return found[::-1]
 
     def keep(self, history: History, seen: Message, reply: Message) -> None:

@@ -51,8 +51,10 @@ class Turn(NamedTuple):
 
 
 def turn_of(messages: Sequence[Message], start: int, end: int, before: Past) -> Turn:
-    texts, thoughts, calls, media = [], [], [], []
+    texts, thoughts, calls, others = [], [], [], []
     for message in messages[start:end]:
+        if message.residue is not None:
+            others += [repr(each.wire) for each in message.residue.unknown if each.history or each.text]
         for block in message.content:
             if type(block) is Text:
                 texts.append(block.text)
@@ -61,8 +63,8 @@ def turn_of(messages: Sequence[Message], start: int, end: int, before: Past) -> 
             elif type(block) is Thinking:
                 thoughts.append(block.text)
             elif isinstance(block, Image | File):
-                media.append(block.as_url or block.file_id)
-    said = hash(("".join(texts).strip(), *media, *[(call.name, same_when_equal(call.arguments)) for call in calls]))
+                others.append(block.as_url or block.file_id or "")
+    said = hash(("".join(texts).strip(), *others, *[(call.name, same_when_equal(call.arguments)) for call in calls]))
     ids = tuple([call.id for call in calls])
     loose, recent = before.followed_by(said)
     lasting = hash((ids, said)) if calls and _RANDOM.search(calls[0].id.replace(calls[0].name, "")) else recent

@@ -28,8 +28,15 @@ def run(arguments: argparse.Namespace) -> int:
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         note(f"Serving {connection.model} at {connection.provider.name} on {url}")
         _show_settings(url, f"${_KEY_VARIABLE}" if given else key)
+        # httptools would be quicker, but it drops the body of a request that offers HTTP/2, as Java's clients do.
         config = uvicorn.Config(
-            app, lifespan="off", log_level="warning", access_log=False, proxy_headers=False, timeout_keep_alive=120
+            app,
+            http="h11",
+            lifespan="off",
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            timeout_keep_alive=120,
         )
         # It lets the replies in flight finish, and then raises the signal again.
         with suppress(KeyboardInterrupt, SystemExit):
