@@ -6,7 +6,7 @@ uv run --group peers python -m tests.benchmarks [NAME ...] [--seed N] [--chart F
 import argparse
 from pathlib import Path
 
-from tests.benchmarks import against_peers, scaling
+from tests.benchmarks import against_peers, proxies, scaling, soak
 from tests.benchmarks.chart import chart
 
 BENCHMARKS = {
@@ -18,6 +18,8 @@ BENCHMARKS = {
         against_peers.send,
         against_peers.storage,
         against_peers.cold_start,
+        proxies.serve,
+        soak.soak,
         scaling.scaling,
         scaling.big_files,
     )

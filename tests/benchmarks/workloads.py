@@ -46,6 +46,30 @@ def prose(rng, least, most):
     return " ".join(rng.choices(words, k=rng.randint(least, most)))
 
 
+def agent_tools(seed):
+    """Forty tools as MCP servers declare them: long descriptions, nested objects, references and nullable fields."""
+    rng = random.Random(seed)
+
+    def field(depth):
+        text = {"description": prose(rng, 5, 30)}
+        kinds = [
+            {"type": "string", "maxLength": 200},
+            {"type": "string", "enum": rng.sample(WORDS, 4)},
+            {"type": "integer", "minimum": 0, "default": 10},
+            {"anyOf": [{"type": "string", "format": "uri"}, {"type": "null"}], "default": None},
+            {"type": "array", "items": {"$ref": "#/$defs/Filter"}},
+        ]
+        return text | (record(depth - 1) if depth and rng.random() < 0.15 else rng.choice(kinds))
+
+    def record(depth):
+        properties = {f"{rng.choice(WORDS[:-4])}_{index}": field(depth) for index in range(rng.randint(3, 9))}
+        return {"type": "object", "properties": properties, "required": [*properties][:2]}
+
+    shared = {"$defs": {"Filter": {"type": "object", "properties": {"key": {"type": "string"}, "value": {"const": 1}}}}}
+    names = ["read_file", *(f"tool_{number}" for number in range(39))]
+    return tuple(ct.Tool(name, prose(rng, 30, 150), record(2) | shared) for name in names)
+
+
 def conversation(length, seed, image_bytes=0):
     """A system prompt, then rounds of a question, one or two steps of calls, and an answer."""
     rng = random.Random(seed)
