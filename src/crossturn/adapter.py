@@ -3,33 +3,15 @@
 from crossturn._errors import import_extra
 from crossturn._files.recordings import Capture, conversations
 from crossturn._files.source import Found, Reading, Source
-from crossturn._json import (
-    MAX_DOCUMENT_BYTES,
-    TOO_DEEP,
-    Json,
-    can_encode_utf8,
-    detach,
-    digest,
-    dump,
-    parse,
-    parse_object,
-    refuse_oversize,
-)
-from crossturn._model.media import is_url_safe, split_data_url, standard_base64, to_base64
+from crossturn._json import TOO_DEEP, Json, can_encode_utf8, detach, digest, dump, parse, parse_object, refuse_oversize
+from crossturn._model.media import is_url_safe, to_base64
 from crossturn._model.pieces import pieces_of, with_pieces
 from crossturn._model.residue import Held, Marks, Residue, Unknown, marks_of
 from crossturn._model.value import Value
 from crossturn._prepare.prepare import unique_id
 from crossturn._prepare.schemas.edits import map_schema
 from crossturn._profile import rules
-from crossturn._profile.groups.content import ContentRules
-from crossturn._profile.groups.ids import IdRules
-from crossturn._profile.groups.media import MediaRules, Support
-from crossturn._profile.groups.options import OptionRules
-from crossturn._profile.groups.replies import ReplyRules
-from crossturn._profile.groups.schemas import SchemaRules
-from crossturn._profile.groups.tools import ToolRules
-from crossturn._profile.groups.turns import TurnRules
+from crossturn._profile.groups.media import Support
 from crossturn._profile.profile import Profile
 from crossturn._profile.repairs import OptionsDraft, Repairs, ResultForm
 from crossturn._profile.report import Report, Rule
@@ -61,13 +43,11 @@ from crossturn._wire.shape import (
 from crossturn._wire.stream_writer import StreamWriter
 
 __all__ = [
-    "MAX_DOCUMENT_BYTES",
     "TOO_DEEP",
     "Assembler",
     "Batch",
     "CallSettings",
     "Capture",
-    "ContentRules",
     "Decoded",
     "Detection",
     "Endpoint",
@@ -76,28 +56,23 @@ __all__ = [
     "Found",
     "Framing",
     "Held",
-    "IdRules",
     "Json",
     "Keys",
     "Malformed",
     "Marks",
-    "MediaRules",
     "Notes",
     "OptionKeys",
-    "OptionRules",
     "OptionsDraft",
     "Profile",
     "Provider",
     "Reader",
     "Reading",
     "Repairs",
-    "ReplyRules",
     "Report",
     "Residue",
     "ResultForm",
     "Route",
     "Rule",
-    "SchemaRules",
     "ServerSentEvents",
     "ServerToolKind",
     "ServerToolKinds",
@@ -106,9 +81,7 @@ __all__ = [
     "Source",
     "StreamWriter",
     "Support",
-    "ToolRules",
     "Transport",
-    "TurnRules",
     "Unknown",
     "Value",
     "arguments_in",
@@ -141,8 +114,6 @@ __all__ = [
     "rules",
     "search_lines",
     "server_result",
-    "split_data_url",
-    "standard_base64",
     "started_index",
     "strings",
     "to_base64",

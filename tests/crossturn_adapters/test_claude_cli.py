@@ -57,7 +57,7 @@ def test_the_live_branch_is_followed_and_subagents_stay_apart():
     request = load(record("u1", None, "Hi"), record("a1", "u1", "Old", "m1"), record("a2", "u1", "New", "m2"), *side)
     assert (said(request), request.skipped) == (
         ["Hi", "New"],
-        ("2 records of subagents", "1 records on abandoned branches"),
+        ("records of subagents: 2", "records on abandoned branches: 1"),
     )
     assert said(load(*side)) == ["Subtask", "Done"]
 

@@ -9,12 +9,14 @@ Left out: subagents, media that is in other files, and a continuation in another
 from collections.abc import Iterator
 from typing import Any
 
-from crossturn import Content, Message, Text, Thinking, Tool, ToolCall, Usage
+from crossturn import Content, Message, Thinking, ToolCall, Usage
 from crossturn.adapter import Found, Json, Reading, Source, arguments_in, count, inner, maybe, need, objects
-from crossturn_adapters.sources._contents import Piece, function_tool, media_at, reply, text_or_parts
-from crossturn_adapters.sources._history import LeftOut, Timeline, transcript
-from crossturn_adapters.sources._issuers import Author, author_of
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS
+from crossturn_adapters.sources._shared.content import linked_media, text_and_media
+from crossturn_adapters.sources._shared.history import Timeline, transcript
+from crossturn_adapters.sources._shared.issuers import Author, author_of
+from crossturn_adapters.sources._shared.left_out import LeftOut
+from crossturn_adapters.sources._shared.replies import Piece, reply_of
+from crossturn_adapters.sources._shared.tools import function_tools
 
 
 class Atif(Source):
@@ -51,17 +53,8 @@ def _trajectory(trajectory: Json, full_history: bool) -> Found:
     left_out.count("trajectories of subagents", len(objects(trajectory, "subagent_trajectories")))
     if path := maybe(trajectory, "continued_trajectory_ref", str):
         left_out.note(f"the trajectory continues in {path!a:.200}")
-    tools = [*_tools(agent, left_out)]
+    tools = function_tools(objects(agent, "tool_definitions"), left_out)
     return transcript(timeline.entries, left_out, tools=tools, provider=default.provider, model=default.model)
-
-
-def _tools(agent: Json, left_out: LeftOut) -> Iterator[Tool]:
-    for entry in objects(agent, "tool_definitions"):
-        definition = inner(entry, "function") or entry
-        if "name" in definition:
-            yield function_tool(definition)
-        else:
-            left_out.kind(entry.get("type"), "tools that are not functions")
 
 
 def _reply(step: Json, default: Author, left_out: LeftOut) -> list[Message]:
@@ -72,7 +65,7 @@ def _reply(step: Json, default: Author, left_out: LeftOut) -> list[Message]:
         arguments = {} if call.get("arguments") is None else arguments_in(call, "arguments")
         blocks.append(ToolCall(need(call, "tool_call_id", str), need(call, "function_name", str), arguments))
     usage = _usage(inner(step, "metrics"))
-    return reply(map(Piece, blocks), author.provider, step, left_out, model=author.model, usage=usage)
+    return reply_of(map(Piece, blocks), author.provider, step, left_out, model=author.model, usage=usage)
 
 
 def _observed(step: Json, left_out: LeftOut) -> list[Message]:
@@ -88,16 +81,12 @@ def _observed(step: Json, left_out: LeftOut) -> list[Message]:
 
 
 def _content(holder: Json, key: str, left_out: LeftOut) -> tuple[Content, ...]:
-    blocks: list[Content] = []
-    for part in text_or_parts(holder, key):
-        if part.get("type") == "text":
-            blocks.append(Text(need(part, "text", str)))
-        elif part.get("type") in ("image", "audio"):
-            source = need(part, "source", dict)
-            blocks += media_at(source, "path", maybe(source, "media_type", str), left_out)
-        else:
-            left_out.kind(part.get("type"), UNKNOWN_PARTS)
-    return tuple(blocks)
+    return text_and_media(holder, key, left_out, image=_media, audio=_media)
+
+
+def _media(part: Json, left_out: LeftOut) -> Content | None:
+    source = need(part, "source", dict)
+    return linked_media(left_out, need(source, "path", str), maybe(source, "media_type", str))
 
 
 def _usage(metrics: Json) -> Usage | None:

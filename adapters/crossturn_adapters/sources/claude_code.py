@@ -10,16 +10,9 @@ from typing import Any
 
 from crossturn.adapter import Found, Json, Reading, Source, inner, maybe, objects
 from crossturn_adapters.claude_cli.records import read_messages, reply_id
-from crossturn_adapters.sources._history import (
-    ABANDONED,
-    COMPACTED,
-    SUBAGENTS,
-    LeftOut,
-    Timeline,
-    branch,
-    records_of,
-    transcript,
-)
+from crossturn_adapters.sources._shared.history import Timeline, branch, transcript
+from crossturn_adapters.sources._shared.left_out import ABANDONED, COMPACTED, SUBAGENTS, LeftOut
+from crossturn_adapters.sources._shared.records import records_of
 
 _RECORD_KEYS = frozenset({"sessionId", "session_id", "parentUuid", "leafUuid", "messageId"})
 

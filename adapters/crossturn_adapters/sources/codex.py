@@ -15,9 +15,10 @@ from typing import Any
 
 from crossturn import Content, Message, ServerTool, Tool, ToolCall, Usage, get_provider, system
 from crossturn.adapter import Found, Json, Reading, Source, count, inner, maybe, need, objects
-from crossturn_adapters.sources._contents import decoded
-from crossturn_adapters.sources._history import ABANDONED, COMPACTED, LeftOut, records_of, transcript
-from crossturn_adapters.sources._issuers import Author, issuer_of
+from crossturn_adapters.sources._shared.history import transcript
+from crossturn_adapters.sources._shared.issuers import Author, issuer_of
+from crossturn_adapters.sources._shared.left_out import ABANDONED, COMPACTED, LeftOut
+from crossturn_adapters.sources._shared.records import decoded, records_of
 
 _MODEL_ITEMS = frozenset(
     """reasoning function_call custom_tool_call local_shell_call tool_search_call web_search_call

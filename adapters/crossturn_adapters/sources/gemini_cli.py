@@ -13,8 +13,9 @@ from typing import Any
 
 from crossturn import Message, Usage
 from crossturn.adapter import Found, Json, Reading, Source, count, dump, inner, maybe, mismatch, need, objects, strings
-from crossturn_adapters.sources._contents import decoded
-from crossturn_adapters.sources._history import ABANDONED, COMPACTED, LeftOut, records_of, transcript
+from crossturn_adapters.sources._shared.history import transcript
+from crossturn_adapters.sources._shared.left_out import ABANDONED, COMPACTED, LeftOut
+from crossturn_adapters.sources._shared.records import decoded, records_of
 
 _SNAPSHOT = "<state_snapshot>"
 _CONTEXT = ("<session_context>", "<hook_context>", "This is the Gemini CLI. We are setting up the context")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crossturn.adapter import Found, Json, Reading, Source
-from crossturn_adapters.sources._rows import MEDIA_KINDS, TURN_KEYS, read_row, turns_in
+from crossturn_adapters.sources._shared.data_sets import MEDIA_KINDS, TURN_KEYS, read_row, turns_in
 
 _TRAINING_KEYS = frozenset({"weight", "loss", "loss_weight", "train", "training", "channel", "recipient", "refusal"})
 _PART_TYPES = ("text", "reasoning", "thinking", "tool_call", *MEDIA_KINDS, *(f"{kind}_url" for kind in MEDIA_KINDS))

@@ -4,18 +4,32 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from crossturn import Content, InputError, Message, ServerToolOutput, Text, Thinking, Tool, ToolCall, Usage
-from crossturn.adapter import Found, Json, Reading, Source, count, inner, maybe, mismatch, need, objects, parse
+from crossturn.adapter import (
+    Found,
+    Json,
+    Reading,
+    Source,
+    count,
+    inner,
+    maybe,
+    mismatch,
+    need,
+    objects,
+    parse,
+    refuse_oversize,
+)
 from crossturn_adapters._shared.arguments import from_text
-from crossturn_adapters.sources._contents import Piece, function_tool, reply, text_or_parts
-from crossturn_adapters.sources._history import LeftOut, transcript
-from crossturn_adapters.sources._inputs import media
-from crossturn_adapters.sources._issuers import Author, author_of
-from crossturn_adapters.sources._pairing import paired
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS
+from crossturn_adapters.sources._shared.call_ids import paired
+from crossturn_adapters.sources._shared.content import media
+from crossturn_adapters.sources._shared.history import transcript
+from crossturn_adapters.sources._shared.issuers import Author, author_of
+from crossturn_adapters.sources._shared.left_out import CITATIONS, UNKNOWN_PARTS, LeftOut
+from crossturn_adapters.sources._shared.records import text_or_parts
+from crossturn_adapters.sources._shared.replies import Piece, reply_of
+from crossturn_adapters.sources._shared.tools import function_tool
 
 _HEADERS = ("header.json", "_journal/start.json")  # a run that has not ended has only the second
 _ROLES = ("system", "user", "assistant", "tool")
-_STOP_REASONS = {"max_tokens": "length", "model_length": "length", "unknown": None}
 _CLAUDE = ("anthropic", "anthropic-bedrock", "anthropic-vertex", "bedrock")
 _GEMINI = ("gemini", "vertex")
 _RESPONSES = ("openai-responses", "azure-responses")
@@ -48,7 +62,7 @@ class Inspect(Source):
         samples = [document] if _is_sample(document) else objects(document, "samples")
         found = [_Sample(sample, model).read() for sample in samples if objects(sample, "messages")]
         if found and (empty := len(samples) - len(found)):
-            found[0] = found[0]._replace(skipped=(*found[0].skipped, f"{empty} samples that have no messages"))
+            found[0] = found[0]._replace(skipped=(*found[0].skipped, f"samples that have no messages: {empty}"))
         return iter(found)
 
 
@@ -71,6 +85,7 @@ class _Sample:
         self.sample, self.left_out = sample, LeftOut()
         old = inner(sample, "transcript")
         self.attachments = inner(sample, "attachments") or inner(old, "content")
+        self.attached_size = 0
         self.events = objects(sample, "events") or objects(old, "events")
         self.model_events = [event for event in self.events if event.get("event") == "model"]
         self.model = model or next((maybe(event, "model", str) for event in self.model_events), None)
@@ -104,7 +119,11 @@ class _Sample:
         """Long strings are kept once, under their hash."""
         if type(value) is str:
             scheme, _, key = value[:200].partition("://")
-            return self.attachments.get(key, value) if scheme in ("attachment", "tc") else value
+            if scheme in ("attachment", "tc") and key in self.attachments:
+                value = need(self.attachments, key, str)
+                self.attached_size += len(value)
+                refuse_oversize(self.attached_size)  # a small file can refer to one long string without end
+            return value
         if type(value) is dict:
             value.update({key: self._resolved(each) for key, each in value.items()})
         elif type(value) is list:
@@ -135,9 +154,9 @@ class _Sample:
         if provider in _GEMINI:
             pieces = list(map(Piece, _signed_as_gemini_does([piece.block for piece in pieces])))
         output = inner(event, "output")
-        reason = next((maybe(choice, "stop_reason", str) for choice in objects(output, "choices")), None)
-        stop_reason, usage = _STOP_REASONS.get(reason or "", reason), _usage(inner(output, "usage"))
-        return reply(pieces, provider, wire, self.left_out, model=model, stop_reason=stop_reason, usage=usage)
+        stop_reason = next((maybe(choice, "stop_reason", str) for choice in objects(output, "choices")), None)
+        usage = _usage(inner(output, "usage"))
+        return reply_of(pieces, provider, wire, self.left_out, model=model, stop_reason=stop_reason, usage=usage)
 
     def _author(self, wire: Json, event: Json) -> Author:
         if event:
@@ -155,7 +174,7 @@ class _Sample:
         for part in text_or_parts(wire, "content"):
             match kind := need(part, "type", str):
                 case "text":
-                    self.left_out.count("citations", len(objects(part, "citations")))
+                    self.left_out.count(CITATIONS, bool(objects(part, "citations")))
                     internal = part["internal"] if type(part.get("internal")) is dict else {}
                     item = maybe(internal, "message_id", str), maybe(internal, "phase", str)
                     yield Piece(Text(need(part, "text", str)), *item)

@@ -23,9 +23,11 @@ from crossturn.adapter import (
     objects,
     parse_object,
 )
-from crossturn_adapters.sources._contents import Piece, media_at, reasoning_details, reply
-from crossturn_adapters.sources._history import ABANDONED, COMPACTED, LeftOut, transcript
-from crossturn_adapters.sources._issuers import issuer_of
+from crossturn_adapters.sources._shared.content import linked_media
+from crossturn_adapters.sources._shared.history import transcript
+from crossturn_adapters.sources._shared.issuers import issuer_of
+from crossturn_adapters.sources._shared.left_out import ABANDONED, COMPACTED, FAILED_REPLIES, UNKNOWN_ROLES, LeftOut
+from crossturn_adapters.sources._shared.replies import Piece, fullest_reasoning_details, reply_of
 
 _OTHER_PARTS = "parts that the model did not see"
 # What opencode sends in the place of these.
@@ -67,9 +69,9 @@ class Opencode(Source):
                 added_prompt = maybe(info, "system", str)
                 messages += _prompt(parts, left_out)
             elif role != "assistant":
-                left_out.kind(role, "messages of unknown roles")
+                left_out.kind(role, UNKNOWN_ROLES)
             elif _has_failed(info, parts):
-                left_out.count("replies that failed or were aborted")
+                left_out.count(FAILED_REPLIES)
             else:
                 for step in _steps(parts):
                     messages += _step(info, step, reading.full_history, left_out)
@@ -143,7 +145,8 @@ def _prompt(parts: list[Json], left_out: LeftOut) -> list[Message]:
 
 
 def _attachment(part: Json, left_out: LeftOut) -> list[Content]:
-    return media_at(part, "url", maybe(part, "mime", str), left_out, maybe(part, "filename", str))
+    block = linked_media(left_out, need(part, "url", str), maybe(part, "mime", str), maybe(part, "filename", str))
+    return [block] if block else []
 
 
 def _steps(parts: list[Json]) -> list[list[Json]]:
@@ -174,13 +177,12 @@ def _step(info: Json, parts: list[Json], full_history: bool, left_out: LeftOut) 
         pieces.append(piece)
     model, api = maybe(info, "modelID", str), "responses" if any(piece.item_id for piece in pieces) else None
     provider = issuer_of(maybe(info, "providerID", str), api=api, model=model)
-    if provider == "openrouter":
-        pieces = _with_reasoning_details(pieces, parts)
+    if provider == "openrouter" and (details := fullest_reasoning_details(map(_notes, parts))):
+        pieces = [*map(Piece, details), *(piece for piece in pieces if not isinstance(piece.block, Thinking))]
     end = next(iter(_of_type(parts, "step-finish")), info)
-    reason = maybe(end, "reason", str) or maybe(info, "finish", str)
-    stop_reason = reason.replace("-", "_") if reason else None
+    stop_reason = maybe(end, "reason", str) or maybe(info, "finish", str)
     usage = _usage(inner(end, "tokens"))
-    return [*reply(pieces, provider, info, left_out, model=model, stop_reason=stop_reason, usage=usage), *results]
+    return [*reply_of(pieces, provider, info, left_out, model=model, stop_reason=stop_reason, usage=usage), *results]
 
 
 def _notes(part: Json) -> Json:
@@ -202,15 +204,6 @@ def _piece(part: Json) -> Piece:
         arguments = {} if state.get("input") is None else arguments_in(state, "input")
         block = ToolCall(need(part, "callID", str), need(part, "tool", str), arguments, signature=signature)
     return Piece(block, maybe(notes, "itemId", str), maybe(notes, "phase", str))
-
-
-def _with_reasoning_details(pieces: list[Piece], parts: list[Json]) -> list[Piece]:
-    """OpenRouter's client repeats the details so far on each part, so the longest list stands for all reasoning."""
-    fullest = max(map(_notes, parts), key=lambda notes: len(objects(notes, "reasoning_details")), default={})
-    if not fullest.get("reasoning_details"):
-        return pieces
-    said = [piece for piece in pieces if not isinstance(piece.block, Thinking)]
-    return [*reasoning_details(fullest["reasoning_details"], fullest), *said]
 
 
 def _result(call: ToolCall, state: Json, full_history: bool, left_out: LeftOut) -> Message:

@@ -9,20 +9,7 @@ Left out: abandoned branches, failed and aborted replies, what was kept out of t
 from collections.abc import Iterator
 from typing import Any
 
-from crossturn import (
-    Content,
-    ContentPartError,
-    Image,
-    InputError,
-    Message,
-    Text,
-    Thinking,
-    Tool,
-    ToolCall,
-    Usage,
-    system,
-    user,
-)
+from crossturn import Content, InputError, Message, Text, Thinking, Tool, ToolCall, Usage, system, user
 from crossturn.adapter import (
     Found,
     Json,
@@ -38,14 +25,23 @@ from crossturn.adapter import (
     parse,
     parse_object,
 )
-from crossturn_adapters.sources._contents import Piece, function_tool, reasoning_details, reply, text_or_parts
-from crossturn_adapters.sources._history import ABANDONED, COMPACTED, LeftOut, branch, records_of, transcript
-from crossturn_adapters.sources._issuers import issuer_of
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS
+from crossturn_adapters.sources._shared.content import media, text_and_media
+from crossturn_adapters.sources._shared.history import branch, transcript
+from crossturn_adapters.sources._shared.issuers import issuer_of
+from crossturn_adapters.sources._shared.left_out import (
+    ABANDONED,
+    COMPACTED,
+    FAILED_REPLIES,
+    UNKNOWN_PARTS,
+    UNKNOWN_ROLES,
+    LeftOut,
+)
+from crossturn_adapters.sources._shared.records import records_of, text_or_parts
+from crossturn_adapters.sources._shared.replies import Piece, reasoning_details, reply_of
+from crossturn_adapters.sources._shared.tools import function_tool
 
 _SPOKEN = ("message", "custom_message", "branch_summary", "compaction")
 _HIDDEN = "messages that were kept out of the context"
-_STOP_REASONS = {"toolUse": "tool_calls"}
 # With the Chat API, `thinkingSignature` only names the field that the text came in.
 _FIELD_NAMES = ("reasoning", "reasoning_content", "reasoning_text")
 # The words that pi puts around a summary.
@@ -157,7 +153,7 @@ def _messages(wire: Json, left_out: LeftOut) -> list[Message]:
         case "user" | "custom" | "custom_message" | "hookMessage":
             return [Message("user", _content(wire, left_out), injected=role != "user")]
         case "assistant" if wire.get("stopReason") in ("error", "aborted"):  # pi never sends them again
-            left_out.count("replies that failed or were aborted")
+            left_out.count(FAILED_REPLIES)
         case "assistant":
             return _reply(wire, left_out)
         case "toolResult":
@@ -171,27 +167,16 @@ def _messages(wire: Json, left_out: LeftOut) -> list[Message]:
             words = _AFTER_COMPACTION if role.startswith("compaction") else _AFTER_BRANCH
             return [user(words.format(need(wire, "summary", str)), injected=True)]
         case _ if role != "system":
-            left_out.kind(role, "messages of unknown roles")
+            left_out.kind(role, UNKNOWN_ROLES)
     return []
 
 
 def _content(wire: Json, left_out: LeftOut) -> tuple[Content, ...]:
-    blocks: list[Content] = []
-    for part in text_or_parts(wire, "content"):
-        if part.get("type") == "text":
-            blocks.append(Text(need(part, "text", str)))
-        elif part.get("type") == "image":
-            blocks.append(_image(part))
-        else:
-            left_out.kind(part.get("type"), UNKNOWN_PARTS)
-    return tuple(blocks)
+    return text_and_media(wire, "content", left_out, image=_image)
 
 
-def _image(part: Json) -> Image:
-    try:
-        return Image(need(part, "data", str), need(part, "mimeType", str))
-    except ContentPartError as error:
-        raise Malformed(error.reason, part) from None
+def _image(part: Json, left_out: LeftOut) -> Content | None:
+    return media(left_out, need(part, "data", str), need(part, "mimeType", str), is_image=True)
 
 
 def _shell_report(wire: Json) -> str:
@@ -219,11 +204,8 @@ def _reply(wire: Json, left_out: LeftOut) -> list[Message]:
             pieces += _openrouter_pieces(part)
         else:
             pieces.append(Piece(_block(part)))
-    reason = maybe(wire, "stopReason", str)
-    stop_reason = _STOP_REASONS.get(reason or "", reason)
-    return reply(
-        pieces, provider, wire, left_out, model=model, stop_reason=stop_reason, usage=_usage(inner(wire, "usage"))
-    )
+    stop_reason, usage = maybe(wire, "stopReason", str), _usage(inner(wire, "usage"))
+    return reply_of(pieces, provider, wire, left_out, model=model, stop_reason=stop_reason, usage=usage)
 
 
 def _block(part: Json) -> Text | Thinking | ToolCall:
@@ -257,7 +239,7 @@ def _openrouter_pieces(part: Json) -> list[Piece]:
             given = parse(block.signature)
         except InputError:
             raise Malformed("its signature is not the JSON of reasoning details", part) from None
-        details = reasoning_details(given if type(given) is list else [given], part)
+        details = [*map(Piece, reasoning_details(given if type(given) is list else [given], part))]
     if details and isinstance(block, Thinking):
         return details
     return [*details, Piece(block.replace(signature=None))]

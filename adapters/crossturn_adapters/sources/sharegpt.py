@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crossturn.adapter import Found, Json, Reading, Source
-from crossturn_adapters.sources._rows import read_row, turns_in
+from crossturn_adapters.sources._shared.data_sets import read_row, turns_in
 
 
 class ShareGpt(Source):

@@ -14,6 +14,7 @@ from crossturn.adapter import (
     Source,
     conversations,
     count,
+    import_extra,
     inner,
     maybe,
     need,
@@ -68,10 +69,7 @@ def _body(half: Json) -> Any:
 
 
 def _parse_yaml(text: str) -> Any:
-    try:
-        import yaml
-    except ImportError as error:
-        raise InputError("a YAML cassette needs PyYAML: pip install 'crossturn[testing]'") from error
+    yaml = import_extra("yaml", "testing")
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
     for tag in ("tag:yaml.org,2002:binary", "!binary"):  # the second is Ruby's spelling
         loader.add_constructor(tag, lambda loader, node: Capture.decoded(loader.construct_scalar(node)))

@@ -4,9 +4,10 @@ import argparse
 import json
 from collections.abc import Iterator
 
-from crossturn._cli.terminal import note, one_line, open_input, source_of
+from crossturn._cli.terminal import note, open_input
 from crossturn._errors import InputError
-from crossturn._files.source import Found
+from crossturn._files.harmless import one_line
+from crossturn._files.source import Found, reading_as
 from crossturn._json import detach
 from crossturn._mapping.check import check, check_conversation, malformed
 from crossturn._model.changes import Problem
@@ -26,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _problems(arguments: argparse.Namespace) -> Iterator[tuple[int, Problem]]:
-    given = source_of(arguments)
+    given = reading_as(arguments.source).provider
     try:
         with open_input(arguments) as contents:
             for number, found in enumerate(contents.each(), 1):

@@ -4,7 +4,8 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from crossturn._cli.terminal import harmless, one_line, tokens
+from crossturn._cli.terminal import tokens
+from crossturn._files.harmless import harmless, one_line
 from crossturn._json import dump
 from crossturn._model.message import Message
 from crossturn._replay.api import Replay

@@ -8,7 +8,8 @@ from typing import assert_never
 from rich.console import Console
 from rich.style import Style
 
-from crossturn._cli.terminal import harmless, note_skipped, one_line, open_input, tokens
+from crossturn._cli.terminal import note_skipped, open_input, tokens
+from crossturn._files.harmless import harmless, one_line
 from crossturn._json import dump
 from crossturn._model.blocks import Content, File, Image, Reminder, Text, Thinking, ToolCall
 from crossturn._model.media import decoded_size

@@ -1,26 +1,14 @@
 """What the commands share: their input, and output that content cannot turn into terminal commands."""
 
 import argparse
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from crossturn._files.harmless import one_line
 from crossturn._files.loading import Contents, open_file
 from crossturn._files.source import Found, reading_as
 from crossturn._model.message import Usage
-from crossturn._wire.provider import Provider
-
-# Control characters, the marks that reorder text, and halves of surrogate pairs.
-_HARMFUL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def harmless(text: str) -> str:
-    return _HARMFUL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    return harmless(text).replace("\n", "\\n")
 
 
 def note(text: str) -> None:
@@ -35,10 +23,6 @@ def note_skipped(conversations: Iterable[Found]) -> None:
 
 def tokens(usage: Usage) -> str:
     return f"{usage.input_tokens:,} in, {usage.output_tokens:,} out"
-
-
-def source_of(arguments: argparse.Namespace) -> Provider | None:
-    return reading_as(arguments.source).provider
 
 
 def open_input(arguments: argparse.Namespace) -> AbstractContextManager[Contents]:

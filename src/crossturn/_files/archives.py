@@ -6,15 +6,15 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from typing import Any
 
-from crossturn._errors import InputError
+from crossturn._errors import InputError, import_extra
 from crossturn._json import MAX_DOCUMENT_BYTES, refuse_oversize
 
 _TRIAL_BYTES = 2**21
 _GZIP_OR_ZLIB = 47
 _STORED, _DEFLATE, _ZSTANDARD = 0, 8, 93
+_ZIPFILE_WITH_ZSTANDARD = "zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile"
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def files_in_zip(handle: io.BufferedReader) -> dict[str, bytes]:
     methods = {each.compress_type for each in members}
     if methods - {_STORED, _DEFLATE, _ZSTANDARD}:  # zipfile puts no bound on what the others unpack to
         raise InputError("the zip is packed with neither Deflate nor Zstandard; unpack it first")
-    reader = _zipfile_with_zstandard() if _ZSTANDARD in methods else zipfile
+    reader = import_extra(_ZIPFILE_WITH_ZSTANDARD, "zstd") if _ZSTANDARD in methods else zipfile
     with _blaming_the_zip(), reader.ZipFile(io.BytesIO(packed)) as archive:
         names = dict.fromkeys(each.filename for each in members if not each.filename.startswith("__MACOSX/"))
         return {name: _unpacked(archive, name) for name in names}
@@ -74,13 +74,6 @@ def _unpacked(archive: Any, name: str) -> bytes:
     with archive.open(name) as member:
         shutil.copyfileobj(member, contents := io.BytesIO(), 4096)
     return contents.getvalue()
-
-
-def _zipfile_with_zstandard() -> Any:
-    try:
-        return import_module("zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile")
-    except ImportError as error:
-        raise InputError("this zip is packed with Zstandard: pip install 'crossturn[zstd]'") from error
 
 
 @contextmanager

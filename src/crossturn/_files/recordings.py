@@ -1,6 +1,7 @@
 """From recorded exchanges to conversations. Each request repeats the history, so a later one supersedes an earlier."""
 
 import binascii
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -38,7 +39,7 @@ class Capture(NamedTuple):
 
 def conversations(recorded: Iterable[Capture | Exchange], reading: Reading) -> Iterator[Found]:
     """The conversations in a recording of HTTP traffic."""
-    threads, others, faults = Threads(), [], []
+    threads, others, faults = Threads(), Counter[str](), []
     for number, each in enumerate(_unpacked(recorded), 1):
         try:
             exchange = _read(each, reading.provider)
@@ -48,12 +49,14 @@ def conversations(recorded: Iterable[Capture | Exchange], reading: Reading) -> I
         if exchange:
             threads.add(*exchange)
         else:
-            others.append(host_of(each.url))
+            others[host_of(each.url)] += 1
     if not threads.found:
         raise faults[0] if faults else InputError("the recording has no request to a model")
     notes = [f"a request that cannot be read: {fault}" for fault in faults]
     if others:
-        notes.append(f"{len(others)} exchanges that are not with a model: {', '.join(dict.fromkeys(others))}")
+        notes.append(
+            f"exchanges that are not with a model: {', '.join(f'{n} at {host}' for host, n in others.items())}"
+        )
     first, *rest = threads.found
     yield from (first._replace(skipped=(*first.skipped, *notes)), *rest)
 

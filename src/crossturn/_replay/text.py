@@ -9,6 +9,7 @@ from rich.table import Column
 from rich.table import Table as Grid
 from rich.text import Text
 
+from crossturn._files.harmless import one_line
 from crossturn._replay.tables import Table
 
 
@@ -20,7 +21,7 @@ def as_text(tables: Iterable[Table], width: int) -> str:
         if table.rows:
             console.print(_grid(table))
         for note in table.notes:
-            console.print(Padding(Text(_printable(note)), (0, 0, 0, 2)))
+            console.print(Padding(Text(one_line(note)), (0, 0, 0, 2)))
     return "\n".join(line.rstrip() for line in page.getvalue().strip().splitlines())
 
 
@@ -32,10 +33,5 @@ def _grid(table: Table) -> Grid:
     ]
     grid = Grid(*columns, box=None, padding=(0, 0, 0, 2))
     for row in table.rows:
-        grid.add_row(*(Text(_printable(cell)) for cell in row))
+        grid.add_row(*(Text(one_line(cell)) for cell in row))
     return grid
-
-
-def _printable(cell: str) -> str:
-    """A tool's name or an error may hold what a terminal would take for a command."""
-    return cell if cell.isprintable() else ascii(cell)[1:-1]

@@ -221,7 +221,7 @@ def test_a_recording_gives_each_whole_conversation_and_says_what_else_it_held(re
     assert first.messages[1].usage is not None
     assert first.skipped == (
         "a request has no reply (status 429): Slow down",
-        "1 exchanges that are not with a model: auth.example",
+        "exchanges that are not with a model: 1 at auth.example",
     )
 
 

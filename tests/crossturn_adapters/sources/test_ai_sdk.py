@@ -97,7 +97,7 @@ def test_each_state_of_a_tool_part():
         ("assistant", "", ["c"]),
     ]
     assert ct.load(messages).skipped == (
-        "1 calls that were still being streamed",
+        "calls that were still being streamed: 1",
         "parts for the screen: 1 data-progress",
     )
 

@@ -70,7 +70,7 @@ def test_no_path_is_opened(tmp_path):
     assert request.messages == (ct.user(ct.Image(mime_type="image/png", url=places[1])),)
     assert request.skipped == (
         "the trajectory continues in 'next.json'",
-        "1 media files that are only paths, and are never opened",
+        "images and files whose bytes are not in the transcript: 1",
         "steps of unknown sources: 1 critic",
     )
 
@@ -83,3 +83,14 @@ def test_a_trajectory_a_line(tmp_path):
 def test_a_bad_call_is_named():
     with pytest.raises(ct.InputError, match=r"\$\.steps\[0\]\.tool_calls\[0\]\.function_name: missing"):
         ct.load(trajectory(step("agent", tool_calls=[{"tool_call_id": "a"}])))
+
+
+def test_a_model_of_an_unknown_provider_goes_to_none():
+    request = ct.load(trajectory(step("user", "Hi"), step("agent", "Hello", model_name="acme/large")))
+    assert (request.provider, request.model, request.messages[1].model) == (None, None, "acme/large")
+    assert "acme" not in str(ct.encode_request(request, "anthropic").body)
+
+
+def test_a_path_that_looks_like_base64_is_not_taken_for_it():
+    picture = {"type": "image", "source": {"media_type": "image/png", "path": "images/step1"}}
+    assert ct.load(trajectory(step("user", [{"type": "text", "text": "See."}, picture]))).messages == (ct.user("See."),)

@@ -79,7 +79,7 @@ def test_a_rollback_counts_only_what_the_user_said():
     request = load(context, *turn(1), says("developer", "new mode"), *turn(2), context, rollback(1), *turn(3))
     assert texts(request)[1:] == ["ask 1", "answer 1", "ask 3", "answer 3"]
     assert [each.injected for each in request.messages] == [True, False, False, False, False]
-    assert "4 records on abandoned branches" in request.skipped
+    assert "records on abandoned branches: 4" in request.skipped
 
 
 @pytest.mark.parametrize(("turns", "left"), [(0, 4), (-1, 4), (2, 0), (10**30, 0)])

@@ -120,7 +120,7 @@ def test_media_takes_its_place_and_a_path_is_never_opened(tmp_path):
     request = ct.load({"messages": [ASK | {"content": "<image>or<image><image>"}], "images": images})
     inline = ct.Image(PNG, "image/png")
     assert request.messages[0].content == (ct.Image(url=images[3]), inline, ct.Text("or"), ct.Text("<image>"), inline)
-    assert request.skipped[0].startswith("1 ")
+    assert request.skipped[0].endswith(": 1")
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_rewinding_removing_and_ordering():
     lines = [user(key, key) for key in "abcde"]
     request = load(*lines, {"$rewindTo": "e"}, {"$patch": {"removeIds": ["b"], "orderIds": ["d", "x", "c"]}})
     assert texts(request) == ["a", "d", "c"]
-    assert request.skipped == ("2 records on abandoned branches",)
+    assert request.skipped == ("records on abandoned branches: 2",)
 
 
 @pytest.mark.parametrize(
@@ -90,14 +90,14 @@ def test_compaction(compaction):
     lines = [user("1", "old"), gemini("2", "older"), user("3", "kept"), *compaction]
     request = load(*lines)
     assert [(each.text, each.injected) for each in request.messages] == [(SNAPSHOT, True), ("kept", False)]
-    assert request.skipped == ("2 records from before a compaction, which the full history has",)
+    assert request.skipped == ("records from before a compaction, which the full history has: 2",)
     assert texts(load(*lines, full_history=True)) == ["old", "older", SNAPSHOT, "kept"]
 
 
 def test_a_command_is_left_out_and_a_path_is_not():
     request = load(user("1", "/stats"), user("2", "/etc/hosts is what?"), gemini("3", "A file."), {"$novel": 1})
     assert texts(request) == ["/etc/hosts is what?", "A file."]
-    assert "1 slash commands" in request.skipped
+    assert "slash commands: 1" in request.skipped
 
 
 def test_bad_content_is_named():

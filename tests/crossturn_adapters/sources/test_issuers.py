@@ -1,7 +1,7 @@
 import pytest
 
 import crossturn as ct
-from crossturn_adapters.sources._issuers import _SERVED, author_of, issuer_of
+from crossturn_adapters.sources._shared.issuers import _SERVED, author_of, issuer_of
 
 
 @pytest.mark.parametrize(

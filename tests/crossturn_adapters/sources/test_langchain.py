@@ -66,7 +66,7 @@ def test_a_state_may_hold_any_objects(messages):
     loaded = ct.load({"messages": history, "connection": object()})
     assert [each.text for each in loaded.messages] == ["Hi", "", "no such port"]
     assert loaded.messages[2].is_error
-    assert loaded.skipped == ("fields beside the messages: connection", "1 results' artifacts, which no model sees")
+    assert loaded.skipped == ("fields beside the messages: connection", "results' artifacts, which no model sees: 1")
 
 
 def test_an_edited_call_is_the_one_in_tool_calls():
@@ -131,7 +131,7 @@ def test_a_path_is_not_opened(tmp_path):
     (path := tmp_path / "chart.png").write_bytes(b"private")
     loaded = ct.load([{"type": "human", "content": ["Look", {"type": "image_url", "image_url": str(path)}]}])
     assert loaded.messages == (ct.user("Look"),)
-    assert loaded.skipped == ("1 images and files whose bytes are not in the transcript",)
+    assert loaded.skipped == ("images and files whose bytes are not in the transcript: 1",)
 
 
 def test_each_line_may_be_a_state_or_a_message(tmp_path):

@@ -119,9 +119,9 @@ def test_what_the_model_did_not_see(tmp_path):
     )
     assert [each.content for each in request.messages] == [(ct.Text("a"),), (ct.Text("stopped"),)]
     assert request.skipped == (
-        "1 records on abandoned branches",
-        "1 media files that are only paths, and are never opened",
-        "1 replies that failed or were aborted",
+        "records on abandoned branches: 1",
+        "images and files whose bytes are not in the transcript: 1",
+        "replies that failed or were aborted: 1",
         "parts that the model did not see: 1 text, 1 novelty",
     )
 

@@ -111,7 +111,7 @@ def test_bare_messages_with_media_and_no_ids():
     assert asked.content == (ct.Image(PNG, "image/png"),)
     assert (answered.role, answered.tool_call_id, answered.text) == ("tool", reply.tool_calls[0].id, "noon")
     assert loaded.skipped == (
-        "1 images and files whose bytes are not in the transcript",
+        "images and files whose bytes are not in the transcript: 1",
         "parts with no neutral form: 1 acme.widget",
     )
 

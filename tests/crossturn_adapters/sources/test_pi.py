@@ -85,7 +85,7 @@ def test_the_live_branch_ends_at_the_last_entry():
     summary = {"type": "branch_summary", "parentId": "0", "summary": "tried b"}
     request = ct.load(chained(user("a"), user("b"), summary, {"type": "novelty"}, user("c")))
     assert [("tried b" in each.text, each.injected) for each in request.messages] == [(0, 0), (1, 1), (0, 0)]
-    assert request.skipped == ("1 records on abandoned branches", "records that are not messages: 1 novelty")
+    assert request.skipped == ("records on abandoned branches: 1", "records that are not messages: 1 novelty")
 
 
 def test_a_cycle_a_lost_parent_and_a_long_branch():
@@ -104,7 +104,7 @@ def test_compaction(kept):
     request = ct.load(records)
     summary, *rest = texts(request)
     assert ("<summary>\nso far\n</summary>" in summary, rest) == (True, ["kept", "new"])
-    assert request.skipped == ("1 records from before a compaction, which the full history has",)
+    assert request.skipped == ("records from before a compaction, which the full history has: 1",)
     assert texts(ct.load(records, full_history=True)) == ["old", "kept", summary, "new"]
 
 

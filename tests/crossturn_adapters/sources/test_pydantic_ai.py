@@ -60,7 +60,7 @@ def test_the_latest_instructions_follow_the_system_prompt():
         ]
     )
     assert [each.text for each in loaded.messages] == ["You pilot ships.", "It is night.", "Hi", "Hello", "Go on"]
-    assert loaded.skipped == ("1 earlier versions of the instructions",)
+    assert loaded.skipped == ("earlier versions of the instructions: 1",)
 
 
 def test_retries_and_returned_files():

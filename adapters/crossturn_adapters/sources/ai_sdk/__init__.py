@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from crossturn.adapter import Found, Json, Reading, Source
-from crossturn_adapters.sources._history import LeftOut, records_of, transcript
-from crossturn_adapters.sources._lists import holds_list, messages_in
+from crossturn_adapters.sources._shared.history import transcript
+from crossturn_adapters.sources._shared.left_out import LeftOut
+from crossturn_adapters.sources._shared.records import holds_messages, messages_in, records_of
 from crossturn_adapters.sources.ai_sdk.model import read_message
 from crossturn_adapters.sources.ai_sdk.ui import is_ui_message, read_ui_message
 
@@ -21,7 +22,7 @@ class AiSdk(Source):
     description = "Vercel AI SDK messages"
 
     def recognises(self, document: Any) -> bool:
-        is_bare = not holds_list(document)
+        is_bare = not holds_messages(document)
         return self.can_read(document) and any(_is_telling(each, is_bare) for each in messages_in(document))
 
     def can_read(self, document: Any) -> bool:
@@ -29,7 +30,7 @@ class AiSdk(Source):
         return bool(messages) and all("role" in message for message in messages)
 
     def stands_alone(self, record: Json) -> bool:
-        return holds_list(record) and self.recognises(record)
+        return holds_messages(record) and self.recognises(record)
 
     def read(self, document: Any, reading: Reading) -> Iterator[Found]:
         left_out = LeftOut()

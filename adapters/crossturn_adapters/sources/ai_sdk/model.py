@@ -5,11 +5,11 @@ from typing import Any
 
 from crossturn import Content, Message, Text
 from crossturn.adapter import Held, Json, Malformed, inner, maybe, mismatch, need, objects, to_base64
-from crossturn_adapters.sources._contents import reasoning_details
-from crossturn_adapters.sources._history import LeftOut
-from crossturn_adapters.sources._inputs import cached, first_string, media, texts, uploaded
-from crossturn_adapters.sources._issuers import issuer_of
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS, Reply
+from crossturn_adapters.sources._shared.content import cached, media, texts, uploaded
+from crossturn_adapters.sources._shared.issuers import issuer_of
+from crossturn_adapters.sources._shared.left_out import UNKNOWN_PARTS, LeftOut
+from crossturn_adapters.sources._shared.records import first_string
+from crossturn_adapters.sources._shared.replies import Reply, fullest_reasoning_details
 
 # What only the author of a reply puts in a part's options.
 _PROOFS = ("signature", "redactedData", "thoughtSignature", "itemId", "reasoningEncryptedContent", "reasoning_details")
@@ -50,13 +50,9 @@ class PartReader(Reply):
         self._name = next(signers, "")
         has_items = any("itemId" in _options(part).get(self._name, ()) for part in parts)
         super().__init__(issuer_of(self._name, api="responses" if has_items else None), left_out)
-        # OpenRouter repeats all of its reasoning on each part.
-        own = (_options(part).get("openrouter", {}) for part in parts)
-        fullest = max(own, key=lambda options: len(objects(options, "reasoning_details")), default={})
-        self._has_details = bool(fullest.get("reasoning_details"))
-        if self._has_details:
-            for piece in reasoning_details(fullest["reasoning_details"], fullest):
-                self.add(piece.block)
+        details = fullest_reasoning_details(_options(part).get("openrouter", {}) for part in parts)
+        self._has_details = bool(details)
+        self.extend(details)
 
     def read(self, part: Json) -> None:
         own = _options(part).get(self._name, {})
@@ -157,7 +153,7 @@ def _source(part: Json, key: str) -> str | None:
     value = part.get(key)
     if not isinstance(value, dict):
         return maybe(part, key, str)
-    try:
-        return to_base64(bytes(need(value, "data", list) if value.get("type") == "Buffer" else list(value.values())))
-    except (TypeError, ValueError):
-        raise Malformed("expected a URL, base64 or bytes", part, key) from None
+    numbers = need(value, "data", list) if value.get("type") == "Buffer" else list(value.values())
+    if not all(type(number) is int and 0 <= number < 256 for number in numbers):
+        raise Malformed("expected a URL, base64 or bytes", part, key)
+    return to_base64(bytes(numbers))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from crossturn import Message
 from crossturn.adapter import Json, inner, maybe, need, objects
-from crossturn_adapters.sources._history import LeftOut
-from crossturn_adapters.sources._inputs import texts
+from crossturn_adapters.sources._shared.content import texts
+from crossturn_adapters.sources._shared.left_out import LeftOut
 from crossturn_adapters.sources.ai_sdk.model import DENIED, PartReader, read_input
 
 _FOR_THE_SCREEN = "parts for the screen"

@@ -12,9 +12,10 @@ from typing import Any
 
 from crossturn import Message
 from crossturn.adapter import Found, Json, Malformed, Reading, Source, detach, maybe, need
-from crossturn_adapters.sources._history import LeftOut, transcript
-from crossturn_adapters.sources._lists import holds_list, messages_in
-from crossturn_adapters.sources._pairing import paired
+from crossturn_adapters.sources._shared.call_ids import paired
+from crossturn_adapters.sources._shared.history import transcript
+from crossturn_adapters.sources._shared.left_out import LeftOut
+from crossturn_adapters.sources._shared.records import holds_messages, messages_in
 from crossturn_adapters.sources.langchain.blocks import read_content
 from crossturn_adapters.sources.langchain.replies import read_reply
 
@@ -56,7 +57,7 @@ class LangChain(Source):
         return bool(messages_in(_state(document)))
 
     def stands_alone(self, record: Json) -> bool:
-        return holds_list(_state(record)) and self.recognises(record)
+        return holds_messages(_state(record)) and self.recognises(record)
 
     def read(self, document: Any, reading: Reading) -> Iterator[Found]:
         left_out = LeftOut()
@@ -92,7 +93,9 @@ def _fields(message: Any) -> Json:
 def _state(document: Any) -> Any:
     """LangGraph's server has a thread's state under `values`, and a checkpoint has it under `channel_values`."""
     if isinstance(document, dict):
-        return next(filter(holds_list, (document, document.get("values"), document.get("channel_values"))), document)
+        return next(
+            filter(holds_messages, (document, document.get("values"), document.get("channel_values"))), document
+        )
     return document
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from crossturn import Content, File, Text
 from crossturn.adapter import Json, inner, mismatch, need, to_base64
 from crossturn_adapters._shared.arguments import as_text
-from crossturn_adapters.sources._history import LeftOut
-from crossturn_adapters.sources._inputs import cached, first_string, media, uploaded
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS
+from crossturn_adapters.sources._shared.content import cached, media, uploaded
+from crossturn_adapters.sources._shared.left_out import UNKNOWN_PARTS, LeftOut
+from crossturn_adapters.sources._shared.records import first_string
 
 MEDIA = (
     "image",

@@ -4,10 +4,11 @@ from typing import Any
 
 from crossturn import Message, Usage
 from crossturn.adapter import Json, count, inner, maybe, need, objects, parse_object
-from crossturn_adapters.sources._contents import reasoning_details
-from crossturn_adapters.sources._history import LeftOut
-from crossturn_adapters.sources._inputs import first_string, media
-from crossturn_adapters.sources._reply import Reply, issuer_by_ids
+from crossturn_adapters.sources._shared.content import media
+from crossturn_adapters.sources._shared.issuers import issuer_by_ids
+from crossturn_adapters.sources._shared.left_out import CITATIONS, LeftOut
+from crossturn_adapters.sources._shared.records import first_string
+from crossturn_adapters.sources._shared.replies import Reply, reasoning_details
 from crossturn_adapters.sources.langchain.blocks import MEDIA, blocks_in, read_block
 
 _CALLS = ("tool_use", "tool_call", "tool_call_chunk", "invalid_tool_call", "function_call", "functionCall")
@@ -41,8 +42,7 @@ class _BlockReader(Reply):
         if isinstance(extra.get("reasoning"), dict):  # the Responses API, before its items were put in `content`
             self._read_reasoning(extra["reasoning"])
         elif self.issuer == "openrouter" and extra.get("reasoning_details"):
-            for piece in reasoning_details(extra["reasoning_details"], extra):
-                self.add(piece.block)
+            self.extend(reasoning_details(extra["reasoning_details"], extra))
         elif text := first_string(extra, "reasoning_content", "reasoning"):
             self.add(self.thinking(text))
         for output in objects(extra, "tool_outputs"):
@@ -84,7 +84,7 @@ class _BlockReader(Reply):
 
     def _read_text(self, block: Json, key: str) -> None:
         fields = inner(block, "extras") | block
-        self._left_out.count("texts' citations", bool(block.get("annotations")))
+        self._left_out.count(CITATIONS, bool(block.get("annotations")))
         own_id = maybe(self._fields, "id", str) or ""
         item_id = maybe(block, "id", str) or (own_id if own_id.startswith("msg_") else None)
         text = self.text(maybe(block, key, str) or "", _signature(fields))

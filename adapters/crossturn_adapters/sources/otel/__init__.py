@@ -11,10 +11,12 @@ from typing import Any
 
 from crossturn import InputError, Message
 from crossturn.adapter import Found, Json, Malformed, Reading, Source
-from crossturn_adapters.sources._history import LeftOut, transcript
-from crossturn_adapters.sources._lists import holds_list, messages_in
-from crossturn_adapters.sources._pairing import paired
-from crossturn_adapters.sources.otel.messages import is_telling, read_message, read_tools
+from crossturn_adapters.sources._shared.call_ids import paired
+from crossturn_adapters.sources._shared.history import transcript
+from crossturn_adapters.sources._shared.left_out import LeftOut
+from crossturn_adapters.sources._shared.records import holds_messages, messages_in
+from crossturn_adapters.sources._shared.tools import function_tools
+from crossturn_adapters.sources.otel.messages import is_telling, read_message
 from crossturn_adapters.sources.otel.spans import holds_spans, spans_in
 from crossturn_adapters.sources.otel.threads import Thread, threads_of
 
@@ -26,7 +28,7 @@ class OpenTelemetry(Source):
         return holds_spans(document) or any(map(is_telling, messages_in(document)))
 
     def stands_alone(self, record: Json) -> bool:
-        return holds_list(record) and self.recognises(record)
+        return holds_messages(record) and self.recognises(record)
 
     def read(self, document: Any, reading: Reading) -> Iterator[Found]:
         left_out = LeftOut()
@@ -49,7 +51,7 @@ def _read_thread(thread: Thread, left_out: LeftOut) -> Found:
     messages: list[Message] = []
     span = thread.last
     try:
-        tools = read_tools(thread.last.tools, left_out)
+        tools = function_tools(thread.last.tools, left_out)
         for wire, span, is_reply in (*thread.system, *thread.turns):
             messages += read_message(wire, left_out, span.attributes if is_reply else None)
     except Malformed as error:

@@ -1,13 +1,14 @@
-"""The conventions' messages and tool definitions, with the spellings of pydantic-ai, which came before some of them."""
+"""The conventions' messages, with the spellings of pydantic-ai, which came before some of them."""
 
 from typing import Any
 
-from crossturn import Content, Message, Text, Tool, Usage
-from crossturn.adapter import Json, inner, maybe, need, objects
-from crossturn_adapters.sources._contents import function_tool
-from crossturn_adapters.sources._history import LeftOut
-from crossturn_adapters.sources._inputs import ABSENT_MEDIA, first_string, media, texts
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS, Reply, issuer_by_ids
+from crossturn import Content, Message, Text, Usage
+from crossturn.adapter import Json, maybe, need, objects
+from crossturn_adapters.sources._shared.content import media, texts
+from crossturn_adapters.sources._shared.issuers import issuer_by_ids
+from crossturn_adapters.sources._shared.left_out import ABSENT_MEDIA, UNKNOWN_PARTS, LeftOut
+from crossturn_adapters.sources._shared.records import first_string
+from crossturn_adapters.sources._shared.replies import Reply
 
 REASONING = ("reasoning", "thinking")
 _MEDIA = ("blob", "uri", "binary", "image-url", "audio-url", "video-url", "document-url")
@@ -39,18 +40,6 @@ def read_message(wire: Json, left_out: LeftOut, span: Json | None = None) -> lis
     if role == "tool" and not results:
         return [Message("tool", content, maybe(wire, "tool_call_id", str), maybe(wire, "name", str))]
     return [*results, Message("system" if role in ("system", "developer") else "user", content)]
-
-
-def read_tools(definitions: list[Json], left_out: LeftOut) -> list[Tool]:
-    """Some instrumentations record a tool as the provider was sent it."""
-    tools = []
-    for definition in definitions:
-        fields = definition | inner(definition, "function")
-        if fields.get("type") in (None, "function") or "input_schema" in fields:
-            tools.append(function_tool(fields))
-        else:
-            left_out.kind(fields["type"], "tools that are not functions")
-    return tools
 
 
 def _read_reply(wire: Json, parts: list[Json], span: Json, left_out: LeftOut) -> list[Message]:

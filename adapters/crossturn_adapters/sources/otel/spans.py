@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from crossturn.adapter import Json, inner, need, objects
-from crossturn_adapters.sources._history import records_of
-from crossturn_adapters.sources._inputs import first_string
+from crossturn_adapters.sources._shared.records import first_string, records_of
 
 INPUT, OUTPUT = "gen_ai.input.messages", "gen_ai.output.messages"
 

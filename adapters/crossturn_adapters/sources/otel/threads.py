@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from crossturn import InputError
 from crossturn.adapter import Json, digest, parse
 from crossturn_adapters._shared.arguments import from_text
-from crossturn_adapters.sources._history import LeftOut
+from crossturn_adapters.sources._shared.left_out import LeftOut
 from crossturn_adapters.sources.otel.messages import REASONING
 from crossturn_adapters.sources.otel.spans import INPUT, OUTPUT, Span
 

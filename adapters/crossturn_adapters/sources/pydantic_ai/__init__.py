@@ -13,9 +13,10 @@ from typing import Any
 from crossturn import Message, system
 from crossturn.adapter import Found, Json, Reading, Source, maybe, mismatch, need, objects, parse
 from crossturn_adapters._shared.turns import leading_system
-from crossturn_adapters.sources._history import LeftOut, Timeline, transcript
-from crossturn_adapters.sources._lists import holds_list, messages_in
-from crossturn_adapters.sources._pairing import paired
+from crossturn_adapters.sources._shared.call_ids import paired
+from crossturn_adapters.sources._shared.history import Timeline, transcript
+from crossturn_adapters.sources._shared.left_out import LeftOut
+from crossturn_adapters.sources._shared.records import holds_messages, messages_in
 from crossturn_adapters.sources.pydantic_ai.requests import read_request
 from crossturn_adapters.sources.pydantic_ai.responses import read_response
 
@@ -38,7 +39,7 @@ class PydanticAi(Source):
         return any(each.get("kind") in ("request", "response") and "parts" in each for each in messages_in(document))
 
     def stands_alone(self, record: Json) -> bool:
-        return holds_list(record) and self.recognises(record)
+        return holds_messages(record) and self.recognises(record)
 
     def read(self, document: Any, reading: Reading) -> Iterator[Found]:
         left_out = LeftOut()

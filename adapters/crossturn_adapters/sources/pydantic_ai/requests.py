@@ -5,10 +5,9 @@ from typing import Any
 
 from crossturn import Content, Message
 from crossturn.adapter import Json, inner, maybe, mismatch, need
-from crossturn_adapters.sources._history import LeftOut
-from crossturn_adapters.sources._inputs import cached, media, texts, uploaded
-from crossturn_adapters.sources._issuers import issuer_of
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS
+from crossturn_adapters.sources._shared.content import cached, media, texts, uploaded
+from crossturn_adapters.sources._shared.issuers import issuer_of
+from crossturn_adapters.sources._shared.left_out import UNKNOWN_PARTS, LeftOut
 
 FAILED = ("failed", "retried")
 _URLS = ("image-url", "audio-url", "video-url", "document-url")

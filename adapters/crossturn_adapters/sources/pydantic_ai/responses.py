@@ -2,9 +2,9 @@
 
 from crossturn import Message, Usage
 from crossturn.adapter import Json, count, inner, maybe, need, strings
-from crossturn_adapters.sources._contents import reasoning_details
-from crossturn_adapters.sources._history import LeftOut
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS, Reply, issuer_by_ids
+from crossturn_adapters.sources._shared.issuers import issuer_by_ids
+from crossturn_adapters.sources._shared.left_out import CITATIONS, UNKNOWN_PARTS, LeftOut
+from crossturn_adapters.sources._shared.replies import Reply, reasoning_details
 from crossturn_adapters.sources.pydantic_ai.requests import FAILED, read_file, spoken
 
 # The `id` of thinking whose text was withheld.
@@ -21,7 +21,7 @@ def read_response(wire: Json, parts: list[Json], left_out: LeftOut) -> list[Mess
         signature, passed_on = maybe(details, "thought_signature", str) or passed_on, None
         match kind := part["part_kind"]:
             case "text":
-                left_out.count("texts' citations", bool(part.get("citations")))
+                left_out.count(CITATIONS, bool(part.get("citations")))
                 reply.add(reply.text(need(part, "content", str), signature), item_id, maybe(details, "phase", str))
             case "thinking" if reply.issuer == "openrouter" and "type" in details:
                 _add_reasoning_detail(reply, part, details)
@@ -69,8 +69,7 @@ def _add_reasoning_detail(reply: Reply, part: Json, details: Json) -> None:
     signature_key = "data" if kind == "reasoning.encrypted" else "signature"
     fields = {"id": part.get("id"), text_key: part.get("content"), signature_key: part.get("signature")}
     detail = details | {key: value for key, value in fields.items() if value}
-    for piece in reasoning_details([detail], part):
-        reply.add(piece.block)
+    reply.extend(reasoning_details([detail], part))
 
 
 def _add_compaction(reply: Reply, part: Json) -> None:

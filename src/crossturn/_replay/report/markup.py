@@ -4,17 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import TypeAlias
 
-# Control characters, and the marks that reorder text, would hide what a transcript really says.
-_UNSEEN = (
-    *range(0x09),
-    0x0B,
-    0x0C,
-    *range(0x0E, 0x20),
-    *range(0x7F, 0xA0),
-    *range(0x202A, 0x202F),
-    *range(0x2066, 0x206A),
-)
-_SPELLED_OUT = {code: ascii(chr(code))[1:-1] for code in _UNSEEN}
+from crossturn._files.harmless import harmless
 
 
 class Html(str):
@@ -43,5 +33,5 @@ def _markup(child: Child) -> str:
     if isinstance(child, Html):
         return child
     if isinstance(child, str):
-        return escape(child, quote=False).translate(_SPELLED_OUT)
+        return escape(harmless(child), quote=False)
     return "" if child is None else join(*child)

@@ -1,5 +1,5 @@
 from crossturn import Message, Text, ToolCall, user
-from crossturn_adapters.sources._pairing import paired
+from crossturn_adapters.sources._shared.call_ids import paired
 
 
 def calls(*names, ids=None):

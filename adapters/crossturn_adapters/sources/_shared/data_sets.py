@@ -10,11 +10,12 @@ from typing import Any, Literal
 from crossturn import Content, InputError, Message, Text, Thinking, Tool, ToolCall
 from crossturn.adapter import Found, Json, dump, inner, maybe, mismatch, need, objects, parse, parse_object
 from crossturn_adapters._shared.arguments import as_text, from_text
-from crossturn_adapters.sources._contents import function_tool
-from crossturn_adapters.sources._history import LeftOut, transcript
-from crossturn_adapters.sources._inputs import first_string, media
-from crossturn_adapters.sources._pairing import paired
-from crossturn_adapters.sources._reply import UNKNOWN_PARTS
+from crossturn_adapters.sources._shared.call_ids import paired
+from crossturn_adapters.sources._shared.content import media
+from crossturn_adapters.sources._shared.history import transcript
+from crossturn_adapters.sources._shared.left_out import UNKNOWN_PARTS, LeftOut
+from crossturn_adapters.sources._shared.records import first_string
+from crossturn_adapters.sources._shared.tools import function_tool
 
 _SPEAKERS: dict[Literal["system", "user", "assistant", "tool"], tuple[str, ...]] = {
     "system": ("system", "developer"),

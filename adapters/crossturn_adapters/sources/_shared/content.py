@@ -1,14 +1,14 @@
-"""What users and tools give a model, as frameworks save it: text, any JSON value, media and cache markers."""
+"""What users and tools give a model, as files keep it: text, any JSON value, media and cache markers."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from crossturn import Content, File, Image, Text
-from crossturn.adapter import Held, Json, Keys, Malformed, Reader, Residue, marks_of
+from crossturn.adapter import Held, Json, Keys, Malformed, Reader, Residue, marks_of, maybe, need
 from crossturn_adapters._shared.arguments import as_text
-from crossturn_adapters.sources._history import LeftOut
-
-ABSENT_MEDIA = "images and files whose bytes are not in the transcript"
+from crossturn_adapters.sources._shared.left_out import ABSENT_MEDIA, UNKNOWN_PARTS, LeftOut
+from crossturn_adapters.sources._shared.records import text_or_parts
 
 _REMOTE = re.compile(r"(data:|(https?|gs|s3)://)", re.IGNORECASE)
 _BASE64 = re.compile(r"[\w+/\r\n-]+=*\s*", re.ASCII)
@@ -23,14 +23,25 @@ _SIGNATURES = {
 _NOBODY = Reader("", Keys())
 
 
-def first_string(wire: Json, *keys: str) -> str | None:
-    """For a field that has had several names."""
-    return next((wire[key] for key in keys if wire.get(key) and isinstance(wire[key], str)), None)
-
-
 def texts(value: Any) -> list[Content]:
     """A string as it is, and any other value as JSON."""
     return [] if value is None or value == "" else [Text(as_text(value))]
+
+
+def text_and_media(
+    holder: Json, key: str, left_out: LeftOut, **readers: Callable[[Json, LeftOut], Content | None]
+) -> tuple[Content, ...]:
+    """Content that is a string or typed parts. Each type besides "text" has its reader, or is left out."""
+    blocks: list[Content | None] = []
+    for part in text_or_parts(holder, key):
+        kind = maybe(part, "type", str)
+        if kind == "text":
+            blocks.append(Text(need(part, "text", str)))
+        elif kind in readers:
+            blocks.append(readers[kind](part, left_out))
+        else:
+            left_out.kind(kind, UNKNOWN_PARTS)
+    return tuple(filter(None, blocks))
 
 
 def media(
@@ -59,6 +70,13 @@ def media(
     except Malformed:
         left_out.count(ABSENT_MEDIA)
         return None
+
+
+def linked_media(
+    left_out: LeftOut, link: str, mime_type: str | None, filename: str | None = None
+) -> Image | File | None:
+    """For a field that has a URL or a path. A path may look like base64."""
+    return media(left_out, link if _REMOTE.match(link) else None, mime_type, filename=filename)
 
 
 def uploaded(file_id: str, issuer: str | None, mime_type: str | None = None, *, is_image: bool = False) -> Image | File:

@@ -6,6 +6,7 @@ nobody.
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 # Who served the request: the spellings, and our provider for each API of theirs. The first is the usual one.
@@ -75,6 +76,13 @@ def issuer_of(provider: str | None, *, api: str | None = None, model: str | None
     elif used == "chat" and "generate" in apis:  # "google.vertex.chat" is a kind of model, and not OpenAI's API
         used = None
     return apis.get(used) if used else next(iter(apis.values()), None)
+
+
+def issuer_by_ids(provider: str | None, ids: Iterable[str | None], model: str | None) -> str | None:
+    """A framework has one name for both of OpenAI's APIs. The ids of a reply and its parts tell them apart."""
+    has_items = any((each or "").startswith(("resp_", "rs_", "fc_", "cmp_")) for each in ids)
+    api = "responses" if has_items else "chat"
+    return issuer_of(provider, api=api, model=model) or issuer_of(provider, model=model)
 
 
 def author_of(qualified_model: str | None, *, api: str | None = None) -> Author:
