@@ -16,7 +16,6 @@ _KEYS = """
 ALIASES = {re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), key): key for key in _KEYS.split()}
 
 _SNAKE_KEYS = frozenset(ALIASES)
-_HOLD_SCHEMAS = ("items", "anyOf", "additionalProperties")
 _COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 
 
@@ -27,19 +26,14 @@ def camel(wire: Json) -> Json:
 
 def json_schema(schema: Json) -> Json:
     """The JSON Schema for one in Gemini's older OpenAPI dialect."""
-    return dict(map_schema(_snake_free(schema), _from_openapi))
+    return map_schema(schema, _from_openapi, before=_snake_free)
 
 
-def _snake_free(node: Any) -> Any:
-    if not isinstance(node, dict):
-        return [_snake_free(each) for each in node] if isinstance(node, list) else node
+def _snake_free(node: Json) -> Json:
     keywords = {re.sub("_([a-z])", lambda found: found[1].upper(), key): value for key, value in node.items()}
     if "defs" in keywords:
         keywords["$defs"] = keywords.pop("defs")
-    for key in ("properties", "$defs"):
-        if isinstance(keywords.get(key), dict):
-            keywords[key] = {name: _snake_free(each) for name, each in keywords[key].items()}
-    return keywords | {key: _snake_free(keywords[key]) for key in _HOLD_SCHEMAS if key in keywords}
+    return keywords
 
 
 def _from_openapi(node: Json) -> Json:

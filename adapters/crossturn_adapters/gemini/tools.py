@@ -75,7 +75,7 @@ def _read_function(reader: Reader, theirs: Json) -> Tool:
     schema = maybe(wire, "parametersJsonSchema", dict) if openapi is None else json_schema(openapi)
     tool = Tool(need(wire, "name", str), description=maybe(wire, "description", str), parameters=schema)
     if openapi is not None:
-        tool = reader.noted(tool, SchemaNotes(openapi))
+        return reader.keep(reader.noted(tool, SchemaNotes(openapi)), theirs, named(tool) | {"parameters": openapi})
     return reader.keep(tool, theirs, _write_function(tool))
 
 

@@ -7,7 +7,7 @@ from crossturn._model.value import Value
 Action: TypeAlias = Literal["drop", "downgrade", "move", "rename", "insert", "keep"]
 
 
-class Change(Value, frozen=True):
+class Change(Value, frozen=True, gc=False):
     """One way in which the wire body differs from the conversation."""
 
     action: Action

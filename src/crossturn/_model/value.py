@@ -26,9 +26,13 @@ def set_field_form(form: FieldForm) -> None:
 class Value(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True, forbid_unknown_fields=True):
     """Immutable, comparable, picklable, and stored without its defaults."""
 
-    def replace(self, **changes: Any) -> Self:
-        """A copy with other values in these fields."""
-        return structs.replace(self, **changes)
+    if TYPE_CHECKING:
+
+        def replace(self, **changes: Any) -> Self:
+            """A copy with other values in these fields."""
+
+    else:
+        replace = Struct.__replace__
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:

@@ -1,6 +1,7 @@
 """Gives a reply's calls the names and forms that the caller declared, where `prepare` had to offer others."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from crossturn._json import Json, dump
 from crossturn._model.blocks import Content, ToolCall
@@ -9,32 +10,37 @@ from crossturn._model.message import Message
 from crossturn._model.request import ServerTool, Tool
 from crossturn._model.residue import marks_of, with_marks
 from crossturn._prepare import wording
-from crossturn._prepare.names import is_valid_name
+from crossturn._prepare.names import name_test
 from crossturn._prepare.schemas.schema_pass import arguments_restorer
-from crossturn._prepare.tool_forms import FlatNames, as_free_text, key_of
+from crossturn._prepare.tool_forms import FlatNames, ToolKey, as_free_text, key_of
 from crossturn._profile.profile import Profile
 
 
 class DeclaredForms:
     def __init__(self, tools: Iterable[Tool | ServerTool], profile: Profile) -> None:
         self._profile = profile
-        self._tools: dict[tuple[str | None, str], Tool] = {}
-        """By each namespace and name that a call may have."""
-        declared = [tool for tool in tools if isinstance(tool, Tool)]
-        flat_name = FlatNames(declared)
-        for tool in declared:
-            name = flat_name(*key_of(tool))
-            self._tools[None, name if is_valid_name(name, profile.ids) else wording.tool_name(name)] = tool
-            if tool.namespace:
-                self._tools[tool.namespace.name, tool.name] = tool
+        self._declared = [tool for tool in tools if isinstance(tool, Tool)]
         self._held_back: set[int] = set()
         """The open blocks whose deltas spell other arguments than the caller will get."""
 
     def message(self, message: Message) -> Message:
-        return message.replace(content=tuple(map(self._block, message.content))) if self._tools else message
+        return message.replace(content=tuple(map(self._block, message.content))) if self._declared else message
 
     def events(self, events: list[Event]) -> list[Event]:
-        return [each for event in events for each in self._event(event)] if self._tools else events
+        return [each for event in events for each in self._event(event)] if self._declared else events
+
+    @cached_property
+    def _tools(self) -> dict[ToolKey, Tool]:
+        """By each namespace and name that a call may have."""
+        tools: dict[ToolKey, Tool] = {}
+        flat_name, is_valid = FlatNames(self._declared), name_test(self._profile.ids)
+        for tool in self._declared:
+            name = tool.name
+            if tool.namespace:
+                tools[key_of(tool)] = tool
+                name = flat_name(*key_of(tool))
+            tools[None, name if is_valid(name) else wording.tool_name(name)] = tool
+        return tools
 
     def _event(self, event: Event) -> Iterator[Event]:
         if isinstance(event, BlockStart):

@@ -68,6 +68,6 @@ class Names:
             self._calls += 1  # a template may have no hash, only the index
 
 
-def is_valid_name(name: str, ids: IdRules) -> bool:
-    *_, is_name = _matchers(ids)
-    return bool(is_name(name))
+def name_test(ids: IdRules) -> Callable[[str], object]:
+    """What tells whether a tool's name is valid."""
+    return _matchers(ids)[-1]

@@ -4,7 +4,7 @@ A conversation holds each call in the form that its tool was declared in. `ToolF
 functions on the way out, and `DeclaredForms` turns a reply's calls back.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ from crossturn._model.request import ServerTool, Tool
 from crossturn._model.residue import marks_of, with_marks
 from crossturn._prepare import wording
 from crossturn._prepare.context import Context
+from crossturn._prepare.schemas.schema_pass import arguments_sender
 from crossturn._profile.report import Rule
 
 FREE_TEXT_TOOL = Rule("free-text-tool", "rename", "the tool is offered as a function of one string")
@@ -34,10 +35,15 @@ def key_of(tool: Tool) -> ToolKey:
 class FlatNames:
     """One name for a namespace and a tool in it, which no other of the tools gets."""
 
-    def __init__(self, tools: Iterable[Tool | ServerTool]) -> None:
-        self._wanted_by: dict[str, set[ToolKey]] = {}
-        for key in (key_of(tool) for tool in tools if isinstance(tool, Tool)):
-            self._wanted_by.setdefault(wording.qualified_name(key[0], key[1]) if key[0] else key[1], set()).add(key)
+    def __init__(self, tools: Sequence[Tool | ServerTool]) -> None:
+        self._tools = tools
+
+    @cached_property
+    def _wanted_by(self) -> dict[str, set[ToolKey]]:
+        wanted_by: dict[str, set[ToolKey]] = {}
+        for key in (key_of(tool) for tool in self._tools if isinstance(tool, Tool)):
+            wanted_by.setdefault(wording.qualified_name(key[0], key[1]) if key[0] else key[1], set()).add(key)
+        return wanted_by
 
     def __call__(self, namespace: str | None, name: str) -> str:
         if not namespace:
@@ -53,8 +59,9 @@ class ToolForms(Struct, dict=True):
     context: Context
     special: dict[ToolKey, Tool] = {}
     """The tools that are not plain functions, as they were declared."""
-    senders: dict[str, Callable[[Json], Json]] = {}
-    """By a tool's name, what fits a call's arguments to a schema that had to change."""
+    repaired: dict[str, Tool] = {}
+    """By name, the tools whose schemas had to change, as they were before that."""
+    _senders: dict[str, Callable[[Json], Json] | None] = {}
     _described: set[str] = set()
 
     def tool(self, tool: Tool) -> Tool:
@@ -113,12 +120,18 @@ class ToolForms(Struct, dict=True):
                 sent = with_marks(sent, built_in=is_built_in)
         if call.namespace and not (is_as_written or self._keeps_namespace(tool)):
             sent = sent.replace(name=self._flat_name(call.namespace, call.name), namespace=None)
-        if (sender := self.senders.get(sent.name)) and isinstance(sent.arguments, dict):
+        if sent.name in self.repaired and (sender := self._sender(sent.name)) and isinstance(sent.arguments, dict):
             if (arguments := sender(sent.arguments)) != sent.arguments:
                 sent = with_marks(sent.replace(arguments=arguments), arguments_text=None)
         if (sent.name, sent.arguments) != (call.name, call.arguments):
             context.report.add(CALL_FORM, call.name)
         return sent
+
+    def _sender(self, name: str) -> Callable[[Json], Json] | None:
+        """What fits a call's arguments to its repaired schema. Most tools are never called, and need none."""
+        if name not in self._senders:
+            self._senders[name] = arguments_sender(self.repaired[name], self.context.profile)
+        return self._senders[name]
 
     def _keeps_namespace(self, tool: Tool | None) -> bool:
         return self.context.profile.tools.supports_namespaces or (tool is not None and self.context.is_own(tool))

@@ -11,7 +11,7 @@ from crossturn._prepare.context import Context
 from crossturn._prepare.names import Names
 from crossturn._prepare.restrictions import Permissions, keeps_restrictions
 from crossturn._prepare.schemas.edits import type_of
-from crossturn._prepare.schemas.schema_pass import SchemaPass, arguments_sender
+from crossturn._prepare.schemas.schema_pass import SchemaPass
 from crossturn._prepare.tool_forms import ToolForms, ToolKey, key_of
 from crossturn._profile import rules
 
@@ -66,8 +66,8 @@ def _function(forms: ToolForms, tool: Tool, names: Names, schemas: SchemaPass) -
     if tool.residue is not None or tool.free_text or tool.deferred or tool.namespace is not None:
         tool = forms.context.settle_residue(forms.tool(tool)) or tool
     sent = tool if tool.free_text else schemas.tool(tool)
-    if sent is not tool and (sender := arguments_sender(tool, forms.context.profile)):
-        forms.senders[tool.name] = sender
+    if sent is not tool:
+        forms.repaired[tool.name] = tool
     name = names.tool(tool.name)
     return sent if name is tool.name else sent.replace(name=name)
 

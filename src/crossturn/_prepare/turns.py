@@ -157,7 +157,7 @@ class Turns:
                 continue
             self.report.block = position
             is_plain = block.residue is None and block.namespace is None and not self.forms.special
-            sent = block if is_plain and not self.forms.senders else self.forms.call(block)
+            sent = block if is_plain and block.name not in self.forms.repaired else self.forms.call(block)
             call = OpenCall(index, position, self.names.call(sent, self.turn, is_own))
             self.open.setdefault(block.id, []).append(call)
             first = first or call

@@ -20,7 +20,7 @@ class Rule(NamedTuple):
     """The neutral field at fault."""
 
 
-class Cause(NamedTuple):
+class Cause(Struct, frozen=True, gc=False):
     """What `check` needs to know of a change, beyond its message and block."""
 
     rule: Rule
@@ -52,7 +52,7 @@ class Report(Struct):
         option: str | None = None,
     ) -> None:
         detail = rule.detail if subject is None else f"{rule.detail}: {subject:.120}"
-        self.changes.append(Change(action=rule.action, code=rule.code, message=message, block=block, detail=detail))
+        self.changes.append(Change(rule.action, rule.code, message, block, detail))
         self.causes.append(Cause(rule, self.tool, option))
 
     def clear(self) -> None:

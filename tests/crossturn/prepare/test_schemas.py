@@ -470,7 +470,6 @@ def steps_to_encode(schema):
 )
 def test_the_work_grows_in_step_with_the_schema(make):
     steps_to_encode(make(2))  # imports
-    # Both are short enough to be remembered. A longer one is repaired again for the calls in its history.
     assert steps_to_encode(make(200)) < 4.5 * steps_to_encode(make(50))
 
 

@@ -11,5 +11,5 @@ nothing. For the rest, `repair` makes a `Job`, which holds a private copy, and r
     strict      objects are closed, and their properties required
 
 `limits` then weighs a strict schema, `arguments` maps calls between the two schemas, and `prompting` asks in words
-where no schema can be sent. `decisions` chooses what to send, and reports it.
+where no schema can be sent. `decisions` chooses what to send, and reports it. `memory` keeps what was found.
 """

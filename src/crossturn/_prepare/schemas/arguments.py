@@ -3,12 +3,15 @@
 from typing import Any
 
 from crossturn._json import Json
-from crossturn._prepare.schemas.dialect import dialect_of
+from crossturn._paths import children
+from crossturn._prepare.schemas.dialect import Dialect, dialect_of
 from crossturn._prepare.schemas.edits import dict_at, list_at
 from crossturn._prepare.schemas.job import Job
+from crossturn._prepare.schemas.memory import remembered
 from crossturn._prepare.schemas.repair import repair
 from crossturn._prepare.schemas.strict import alternatives, could_fit
-from crossturn._profile.groups.schemas import SchemaRules
+
+_CONTAINERS = (dict, list)
 
 
 class Arguments:
@@ -27,20 +30,17 @@ class Arguments:
 
     def _with_nulls(self, value: Any, schemas: list[Any], wanted: bool) -> Any:
         """`value` with, or without, the nulls that stand for properties that are left out."""
-        if not self.job.optional or not isinstance(value, dict | list):
+        if not self.job.optional:
             return value
         fitting = [node for node in alternatives(self.job, schemas) if self._fits(value, node)]
         if not fitting:
             return value
+        inner = value.copy()
+        for key, item in children(value):
+            if isinstance(item, _CONTAINERS):
+                inner[key] = self._with_nulls(item, [_schema_at(node, key) for node in fitting], wanted)
         if isinstance(value, list):
-            return [
-                self._with_nulls(item, [_item_schema(node, index) for node in fitting], wanted)
-                for index, item in enumerate(value)
-            ]
-        inner = {
-            name: self._with_nulls(item, [dict_at(node, "properties").get(name) for node in fitting], wanted)
-            for name, item in value.items()
-        }
+            return inner
         if wanted:
             optional = self.job.optional.get(id(fitting[0]), {})
             return {name: inner.get(name) for name in fitting[0]["properties"]} if optional else inner
@@ -62,17 +62,21 @@ class Arguments:
         )
 
 
-def arguments_for(text: str, rules: SchemaRules, is_strict: bool) -> Arguments | None:
-    job = repair(text, dialect_of(rules, is_strict), "tool")
+@remembered
+def arguments_for(text: bytes, dialect: Dialect) -> Arguments | None:
+    job = repair(text, dialect, "tool")
     if job.obstacle:
-        job = repair(text, dialect_of(rules, False), "tool")
+        job = repair(text, dialect_of(dialect.rules, False), "tool")
     return Arguments(job) if job.renamed or job.optional else None
 
 
-def _item_schema(array: Json, index: int) -> Any:
-    places = list_at(array, "prefixItems")
-    return places[index] if index < len(places) else array.get("items")
+def _schema_at(node: Json, key: str | int) -> Any:
+    """The schema of an object's property, or of an array's item."""
+    if isinstance(key, str):
+        return dict_at(node, "properties").get(key)
+    places = list_at(node, "prefixItems")
+    return places[key] if key < len(places) else node.get("items")
 
 
 def _renamed(arguments: Json, names: dict[str, str]) -> Json:
-    return {names.get(name, name): value for name, value in arguments.items()}
+    return {names.get(name, name): value for name, value in arguments.items()} if names else arguments

@@ -1,6 +1,6 @@
 """What is sent for each schema: itself, a repaired one, one that is not enforced, or words in the prompt."""
 
-from crossturn._json import detach, dump
+from crossturn._json import detach, encode
 from crossturn._model.message import Message
 from crossturn._model.request import Tool
 from crossturn._prepare.context import Context
@@ -23,7 +23,6 @@ REFUSED = Rule(
 )
 
 _RESPONSE = "response_schema"
-_NO_ARGUMENTS = dump({"type": "object", "properties": {}})
 
 
 class Decisions:
@@ -38,13 +37,13 @@ class Decisions:
         options = self.context.request.options
         is_strict = options.strict_schema or self.rules.needs_closed_objects
         if options.response_schema and is_strict and self.rules.supports_response_schema:
-            return self._budget.charge(repair(dump(options.response_schema), self._strict, "response"))
+            return self._budget.charge(repair(encode(options.response_schema), self._strict, "response"))
         return None
 
-    def tool(self, tool: Tool) -> Tool:
+    def tool(self, tool: Tool, text: bytes) -> Tool:
+        """`text` is the tool's schema as compact JSON."""
         schema = tool.parameters
         can_be_strict = tool.strict and self.context.profile.tools.supports_strict_tools
-        text = _NO_ARGUMENTS if schema is None else dump(schema)
         if can_be_strict:
             job = self._budget.charge(repair(text, self._strict, "tool"))
         else:
@@ -69,7 +68,7 @@ class Decisions:
         if not self.rules.supports_response_schema:  # DeepSeek: "This response_format type is unavailable now"
             self._into_prompt(draft, messages)
             return
-        job = self._strict_response or repair(dump(schema), self._ordinary, "response")
+        job = self._strict_response or repair(encode(schema), self._ordinary, "response")
         if self._stands(job):
             return
         if job.obstacle and job.dialect.is_strict and not self.rules.needs_closed_objects:
@@ -88,7 +87,7 @@ class Decisions:
     def _relaxed(self, job: Job, name: str) -> Job:
         """The job for the same schema without strictness."""
         self.context.report.add(rules.STRICT, f"{name} ({job.obstacle})" if job.obstacle else name)
-        relaxed = repair(job.text, self._ordinary, job.use)
+        relaxed = repair(job.text.encode(), self._ordinary, job.use)
         return relaxed.with_verdict(job.refusal, relaxed.obstacle)
 
     def _report(self, job: Job, name: str) -> None:

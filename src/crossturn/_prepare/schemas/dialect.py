@@ -7,9 +7,6 @@ from functools import lru_cache
 from crossturn._prepare.schemas.edits import dict_at
 from crossturn._profile.groups.schemas import SchemaRules
 
-# A conversation sends the same schemas with every request, so what is found out about each is kept, by its text.
-SCHEMAS_KEPT, LONGEST_KEPT = 1024, 32_000
-
 # Each sign matches, from just after an opening quote, the compact JSON of any schema that needs a certain step.
 # It may match others too.
 OLD_DRAFT = (

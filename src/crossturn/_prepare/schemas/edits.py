@@ -1,9 +1,13 @@
 """Ways through a JSON Schema. They tell keywords from property names and data, and follow no references."""
 
+import json
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
-from crossturn._json import Json
+from crossturn._json import Json, detach, encode
+from crossturn._prepare.schemas.memory import remembered
+
+_Change: TypeAlias = Callable[[Json], Json]
 
 UNIONS = ("anyOf", "oneOf")
 COMBINATORS = ("allOf", *UNIONS)
@@ -38,18 +42,31 @@ _NESTING = HOLD_SCHEMAS | _MAY_NAME_SCHEMAS
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
 
-def map_schema(schema: Any, change: Callable[[Json], Json]) -> Any:
-    """A copy with `change` applied to every subschema, innermost first. References are not followed."""
-    if isinstance(schema, list):
-        return [map_schema(each, change) for each in schema]
-    if not isinstance(schema, dict):
+def map_schema(schema: Json, change: _Change, before: _Change = dict) -> Json:
+    """A copy with `change` applied to every subschema, innermost first. References are not followed.
+
+    `before` copies a subschema, and may respell its keywords. The result is remembered, so both have to be pure.
+    """
+    mapped: Json = detach(_mapped_text(encode(schema), change, before))
+    return mapped
+
+
+@remembered
+def _mapped_text(text: bytes, change: _Change, before: _Change) -> Any:
+    return _mapped(json.loads(text), change, before)
+
+
+def _mapped(schema: Any, change: _Change, before: _Change) -> Any:
+    if type(schema) is list:
+        return [_mapped(each, change, before) for each in schema]
+    if type(schema) is not dict:
         return schema
-    copy = dict(schema)
-    for keyword, value in schema.items():
+    copy = before(schema)
+    for keyword, value in copy.items():
         if keyword in HOLD_SCHEMAS:
-            copy[keyword] = map_schema(value, change)
-        elif keyword in NAME_SCHEMAS and isinstance(value, dict):
-            copy[keyword] = {name: map_schema(each, change) for name, each in value.items()}
+            copy[keyword] = _mapped(value, change, before)
+        elif keyword in NAME_SCHEMAS and type(value) is dict:
+            copy[keyword] = {name: _mapped(each, change, before) for name, each in value.items()}
     return change(copy)
 
 

@@ -1,28 +1,26 @@
 """The steps of a repair, in their order."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 from crossturn._json import Json
 from crossturn._prepare.schemas import keywords, references, roots, strict
-from crossturn._prepare.schemas.dialect import LONGEST_KEPT, OLD_DRAFT, PATTERN, REFERENCE, SCHEMAS_KEPT, Dialect, shows
+from crossturn._prepare.schemas.dialect import OLD_DRAFT, PATTERN, REFERENCE, Dialect, shows
 from crossturn._prepare.schemas.drafts import modernise
 from crossturn._prepare.schemas.edits import declared_types, nodes
 from crossturn._prepare.schemas.job import REWRITTEN, Job, Use
 from crossturn._prepare.schemas.limits import weigh
+from crossturn._prepare.schemas.memory import remembered
 from crossturn._prepare.schemas.shapes import reshape
 
 
-def repair(text: str, dialect: Dialect, use: Use) -> Job:
+@remembered
+def repair(text: bytes, dialect: Dialect, use: Use) -> Job:
     """The finished job for a schema, which is given as compact JSON."""
-    return (_remembered if len(text) <= LONGEST_KEPT else _run)(text, dialect, use)
-
-
-def _run(text: str, dialect: Dialect, use: Use) -> Job:
-    job, rules, has_references = Job(text, dialect, use), dialect.rules, shows(text, REFERENCE)
+    job, rules = Job(text.decode(), dialect, use), dialect.rules
+    has_references = shows(job.text, REFERENCE)
     if has_references and not references.are_gathered(job):
         references.gather_references(job)
-    if dialect.is_strict or (rules.needs_current_draft and shows(text, OLD_DRAFT)):
+    if dialect.is_strict or (rules.needs_current_draft and shows(job.text, OLD_DRAFT)):
         modernise(job)
     if has_references and dialect.reshapes:
         job.recursive = {node["$ref"] for node in references.loop_closers(job)}
@@ -38,9 +36,6 @@ def _run(text: str, dialect: Dialect, use: Use) -> Job:
     if job.changes and job.is_tidied:
         job.note(REWRITTEN, "$defs")
     return job
-
-
-_remembered = lru_cache(maxsize=SCHEMAS_KEPT)(_run)
 
 
 def _root(job: Job) -> None:

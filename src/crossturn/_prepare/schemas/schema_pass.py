@@ -1,14 +1,14 @@
 """What the rest of the pass asks about schemas."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from crossturn._json import Json, dump
+from crossturn._json import Json, encode
 from crossturn._model.message import Message
 from crossturn._model.request import Tool
 from crossturn._prepare.context import Context
-from crossturn._prepare.schemas.dialect import LONGEST_KEPT, SCHEMAS_KEPT, Dialect, dialect_of
+from crossturn._prepare.schemas.dialect import Dialect, dialect_of
+from crossturn._prepare.schemas.memory import remembered
 from crossturn._profile.profile import Profile
 from crossturn._profile.repairs import OptionsDraft
 
@@ -16,6 +16,8 @@ from crossturn._profile.repairs import OptionsDraft
 if TYPE_CHECKING:
     from crossturn._prepare.schemas.arguments import Arguments
     from crossturn._prepare.schemas.decisions import Decisions
+
+_NO_ARGUMENTS = encode({"type": "object", "properties": {}})
 
 
 class SchemaPass:
@@ -28,9 +30,12 @@ class SchemaPass:
 
     def tool(self, tool: Tool) -> Tool:
         """`tool` with a schema and strictness that the target takes. It is the same object if nothing changes."""
-        if not tool.strict and (tool.parameters is None or _is_taken(tool.parameters, self._dialect)):
+        if tool.parameters is None and not tool.strict:
             return tool
-        return self._decide().tool(tool)
+        text = _NO_ARGUMENTS if tool.parameters is None else encode(tool.parameters)
+        if not tool.strict and _needs_nothing(text, self._dialect):
+            return tool
+        return self._decide().tool(tool, text)
 
     def response(self, draft: OptionsDraft, messages: list[Message]) -> None:
         """Repair the draft's `response_schema`. `messages` are those that will be sent, and may be added to."""
@@ -44,15 +49,9 @@ class SchemaPass:
         return self._decisions
 
 
-def _is_taken(schema: Json, dialect: Dialect) -> bool:
-    """Whether a tool's schema is known to need no repair."""
-    text = dump(schema)
-    return _needs_nothing(text, dialect) if len(text) <= LONGEST_KEPT else dialect.plainly_takes(text)
-
-
-@lru_cache(maxsize=SCHEMAS_KEPT)
-def _needs_nothing(text: str, dialect: Dialect) -> bool:
-    if dialect.plainly_takes(text):
+@remembered
+def _needs_nothing(text: bytes, dialect: Dialect) -> bool:
+    if dialect.plainly_takes(text.decode()):
         return True
     from crossturn._prepare.schemas.repair import repair
 
@@ -75,8 +74,11 @@ def arguments_sender(tool: Tool, profile: Profile) -> Callable[[Json], Json] | N
 def _arguments(tool: Tool, profile: Profile, with_nulls: bool) -> "Arguments | None":
     rules, schema = profile.schemas, tool.parameters
     may_add_nulls = tool.strict and with_nulls and rules.strict_needs_all_required
-    if not schema or not (may_add_nulls or (rules.property_names and not _is_taken(schema, dialect_of(rules, False)))):
+    if not schema or not (may_add_nulls or rules.property_names):
+        return None
+    text, dialect = encode(schema), dialect_of(rules, may_add_nulls and profile.tools.supports_strict_tools)
+    if not may_add_nulls and _needs_nothing(text, dialect):
         return None
     from crossturn._prepare.schemas.arguments import arguments_for
 
-    return arguments_for(dump(schema), rules, is_strict=may_add_nulls and profile.tools.supports_strict_tools)
+    return arguments_for(text, dialect)
