@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
 
@@ -55,6 +56,7 @@ def _from_sdk(value: Any) -> Any:
 
 _encode = msgspec.json.Encoder(enc_hook=_from_sdk).encode
 _encode_sorted = msgspec.json.Encoder(enc_hook=_from_sdk, order="sorted").encode
+_WHOLE_FLOAT = re.compile(rb"\.0[],}]")
 
 
 def dump(value: Any) -> str:
@@ -79,7 +81,7 @@ def same_when_equal(value: Any) -> bytes:
         text = _encode_sorted(value)
     except UnicodeEncodeError:
         return json.dumps(value, sort_keys=True).encode()
-    return _encode_sorted(json.loads(text, parse_float=_number)) if b".0" in text else text
+    return _encode_sorted(json.loads(text, parse_float=_number)) if _WHOLE_FLOAT.search(text) else text
 
 
 def _number(text: str) -> int | float:

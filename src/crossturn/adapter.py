@@ -3,7 +3,18 @@
 from crossturn._errors import import_extra
 from crossturn._files.recordings import Capture, conversations
 from crossturn._files.source import Found, Reading, Source
-from crossturn._json import TOO_DEEP, Json, can_encode_utf8, detach, digest, dump, parse, parse_object, refuse_oversize
+from crossturn._json import (
+    TOO_DEEP,
+    Json,
+    can_encode_utf8,
+    detach,
+    digest,
+    dump,
+    encode,
+    parse,
+    parse_object,
+    refuse_oversize,
+)
 from crossturn._model.media import is_url_safe, to_base64
 from crossturn._model.pieces import pieces_of, with_pieces
 from crossturn._model.residue import Held, Marks, Residue, Unknown, marks_of
@@ -92,6 +103,7 @@ __all__ = [
     "detach",
     "digest",
     "dump",
+    "encode",
     "fold",
     "import_extra",
     "inner",

@@ -15,7 +15,7 @@ BENCHMARKS = {
         against_peers.translate,
         against_peers.memory,
         against_peers.streams,
-        against_peers.send,
+        against_peers.converse,
         against_peers.storage,
         against_peers.cold_start,
         proxies.serve,

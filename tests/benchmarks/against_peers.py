@@ -94,23 +94,16 @@ def streams(seed):
     )
 
 
-def send(seed):
-    from tests.benchmarks import peers
+def converse(seed):
+    from tests.benchmarks import conversations
 
-    request, reply = workloads.conversation(200, seed), ct.encode_response(ct.assistant("Done."), "openai-chat").body
-    reply |= {"created": 1, "model": "gpt-4o"}
-    model = ct.connect(peers.mock_client(reply), model="gpt-4o", provider="openai-chat")
-    times = race(
-        {
-            "crossturn": lambda: model.send(request),
-            **peers.senders(request, workloads.body(request, "openai-chat"), reply),
-        }
-    )
-    table(
-        "sending 200 messages",
-        ["Library", "ms", "Speed-up"],
-        [[name, ms, f"{ms / times['crossturn']:.1f}x"] for name, ms in times.items()],
-    )
+    rows = []
+    for provider in MAIN:
+        for label, tools in (("", workloads.TOOLS), (", 40 large tools", workloads.agent_tools(seed))):
+            ours, *others = race(conversations.runners(provider, tools, seed), rounds=5).values()
+            turns = conversations.TURNS
+            rows.append([provider + label, *(ms / turns for ms in (ours, *others)), f"{min(others) / ours:.1f}x"])
+    table("100 turns (ms a turn)", ["Format", "crossturn", "litellm", "pydantic-ai", "LangChain", "Speed-up"], rows)
 
 
 def storage(seed):

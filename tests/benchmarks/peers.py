@@ -13,7 +13,6 @@ os.environ |= {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOCAL_ANTHROPIC_
 os.environ["PYDANTIC_AI_NO_BANNER"] = "1"
 socket.getaddrinfo = socket.socket.connect = _refuse
 
-import httpx2
 import litellm
 import openai
 from anthropic._models import construct_type
@@ -33,7 +32,7 @@ from openai.lib.streaming.responses._responses import ResponseStreamState
 from openai.types.chat import ChatCompletionChunk
 from openai.types.responses import ResponseStreamEvent
 
-from tests.support import KEY, MODELS
+from tests.support import MODELS
 
 ROSETTA_NAMES = {
     "anthropic": "anthropic",
@@ -120,51 +119,3 @@ def litellm_chunks(chat_events):
 
 
 litellm_fold = litellm.stream_chunk_builder
-
-
-def mock_client(reply, asynchronous=False):
-    transport = httpx2.MockTransport(lambda request: httpx2.Response(200, json=reply))
-    if asynchronous:
-        return openai.AsyncOpenAI(api_key=KEY, http_client=httpx2.AsyncClient(transport=transport))
-    return openai.OpenAI(api_key=KEY, http_client=httpx2.Client(transport=transport))
-
-
-def senders(request, chat, reply):
-    """For each peer, a function that sends the conversation, already in that peer's own message types, through Chat."""
-    import asyncio
-
-    from langchain_core.messages import convert_to_messages
-    from langchain_openai import ChatOpenAI
-    from pydantic_ai import messages as pai
-    from pydantic_ai.models import ModelRequestParameters
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.providers.openai import OpenAIProvider
-    from pydantic_ai.tools import ToolDefinition
-
-    def pydantic_message(message):
-        if message.role == "assistant":
-            calls = [pai.ToolCallPart(call.name, call.arguments, call.id) for call in message.tool_calls]
-            return pai.ModelResponse([pai.TextPart(message.text)] * bool(message.text) + calls)
-        if message.role == "tool":
-            return pai.ModelRequest([pai.ToolReturnPart(message.tool_name, message.text, message.tool_call_id)])
-        return pai.ModelRequest(
-            [(pai.UserPromptPart if message.role == "user" else pai.SystemPromptPart)(message.text)]
-        )
-
-    client, model, loop = mock_client(reply), "gpt-4o", asyncio.new_event_loop()
-    chain = ChatOpenAI(model=model, api_key=KEY, client=client.chat.completions, root_client=client).bind_tools(
-        chat["tools"]
-    )
-    chain_messages = convert_to_messages(chat["messages"])
-    agent_model = OpenAIChatModel(model, provider=OpenAIProvider(openai_client=mock_client(reply, asynchronous=True)))
-    agent_messages = list(map(pydantic_message, request.messages))
-    tools = [
-        ToolDefinition(name=each.name, description=each.description, parameters_json_schema=each.parameters)
-        for each in request.tools
-    ]
-    parameters = ModelRequestParameters(function_tools=tools)
-    return {
-        "litellm": lambda: litellm.completion(model, chat["messages"], tools=chat["tools"], client=client, api_key=KEY),
-        "pydantic-ai": lambda: loop.run_until_complete(agent_model.request(agent_messages, None, parameters)),
-        "LangChain": lambda: chain.invoke(chain_messages),
-    }

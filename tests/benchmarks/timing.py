@@ -8,14 +8,14 @@ ROUNDS = 9
 ROUND_SECONDS = 0.02
 
 
-def race(runners):
+def race(runners, rounds=ROUNDS):
     """The median milliseconds of a call of each runner. They take turns, so that a busy moment slows them all."""
     calls = {}
     for name, run in runners.items():
         run()
         calls[name] = max(1, int(ROUND_SECONDS / _timed(run, 1)))
-    rounds = [{name: _timed(run, calls[name]) for name, run in runners.items()} for _ in range(ROUNDS)]
-    return {name: statistics.median(each[name] for each in rounds) * 1000 for name in runners}
+    times = [{name: _timed(run, calls[name]) for name, run in runners.items()} for _ in range(rounds)]
+    return {name: statistics.median(each[name] for each in times) * 1000 for name in runners}
 
 
 def _timed(run, calls):

@@ -42,6 +42,7 @@ _TOOLS = {
     "text_editor_20241022": "computer-use-2024-10-22",
 }
 _BLOCKS = {"advisor_tool_result": _ADVISOR, "fallback": _FALLBACKS, "mcp_tool_listing": _MCP_LISTINGS}
+_PLAIN_BLOCKS = ("text", "tool_use", "tool_result", "thinking")
 # A later version of one of these takes the place of an earlier one. Other betas of one name are separate features.
 _SUCCESSIVE = ("mcp-client-", "server-side-fallback-", "fallback-credit-")
 
@@ -101,9 +102,12 @@ def _for_tool_on_bedrock(tool: Json) -> Iterator[str]:
 
 def _for_messages(body: Json) -> Iterator[str]:
     for message in _objects(body.get("messages")):
-        yield from (beta for key, beta in _MESSAGE_KEYS.items() if message.get(key) is not None)
-        for block in _objects(message.get("content")):
-            yield from _for_block(block, body)
+        if not message.keys().isdisjoint(_MESSAGE_KEYS):
+            yield from (beta for key, beta in _MESSAGE_KEYS.items() if message.get(key) is not None)
+        if type(content := message.get("content")) is list:
+            for block in content:
+                if type(block) is dict and block.get("type") not in _PLAIN_BLOCKS:
+                    yield from _for_block(block, body)
 
 
 def _for_block(block: Json, body: Json) -> Iterator[str]:

@@ -4,11 +4,11 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any
 
 from crossturn import ErrorKind, ProviderError
-from crossturn.adapter import Endpoint, Json, dump, parse_object
+from crossturn.adapter import Endpoint, Json, Transport, dump, parse_object
 
 _BY_STATUS: dict[int, ErrorKind] = {
     **dict.fromkeys((401, 402, 403, 407), "auth"),
@@ -46,7 +46,7 @@ _BY_CLASS: dict[ErrorKind, str] = {
     "timeout": r"Timeout",
     "auth": r"Credential|NoAuthToken|RefreshError|TokenRetrieval",
     "invalid_request": r"ParamValidation",
-    "connection": r"Connect|Transport|Protocol|HTTPClient|Payload|Streaming|IncompleteRead|OSError",
+    "connection": r"Connect|Transport|Protocol|HTTPClient|Payload|Disconnected|Streaming|IncompleteRead|OSError",
 }
 
 
@@ -120,8 +120,15 @@ class SdkEndpoint(Endpoint, frozen=True):
             return ProviderError(str(error) or type(error).__name__, kind=_first_match(_BY_CLASS, names) or "server")
         # An error in mid-stream comes under the status of the stream.
         failed = status if type(status) is int and status >= 300 else None
-        body = (parse_object(body) or body) if isinstance(body, str) else body
-        return provider_error(_described(body) or str(error), body, failed, getattr(response, "headers", None))
+        return refusal_in(body, failed, getattr(response, "headers", None), str(error))
+
+    def for_server(self, transport: Transport) -> AbstractAsyncContextManager[Transport]:
+        return transport.for_server() if hasattr(transport, "for_server") else super().for_server(transport)
+
+
+def refusal_in(body: Any, status: int | None, headers: Any, otherwise: str = "no reason was given") -> ProviderError:
+    body = (parse_object(body) or body) if isinstance(body, str) else body
+    return provider_error(_described(body) or otherwise, body, status, headers)
 
 
 def _described(body: Any) -> Any:

@@ -12,7 +12,7 @@ from math import ceil
 from typing import Any
 
 from crossturn import Message
-from crossturn.adapter import CallSettings, Json, Route, Transport, objects, restore_envelope
+from crossturn.adapter import CallSettings, Json, Route, Transport, detach, encode, objects, restore_envelope
 from crossturn_adapters._shared import google
 from crossturn_adapters._shared.failures import SdkEndpoint
 
@@ -52,10 +52,10 @@ class GeminiTransport:
         return google.credentials(self._api)
 
     def send(self, body: Json, model: str) -> Any:
-        return self._api.request(*self._arguments(body, model, "generateContent")).body
+        return self._api._request(*self._request(body, model, "generateContent")).response_stream[0]
 
     async def asend(self, body: Json, model: str) -> Any:
-        return (await self._api.async_request(*self._arguments(body, model, "generateContent"))).body
+        return (await self._api._async_request(*self._request(body, model, "generateContent"))).response_stream[0]
 
     def stream(self, body: Json, model: str) -> Generator[Any, None, None]:
         with closing(self._api.request_streamed(*self._arguments(body, model, _STREAM))) as chunks:
@@ -64,11 +64,16 @@ class GeminiTransport:
 
     async def astream(self, body: Json, model: str) -> AsyncGenerator[Any, None]:
         # `async_request_streamed` does this too, but closing it leaves the request open until the next collection.
-        request = self._api._build_request(*(arguments := self._arguments(body, model, _STREAM)))
-        response = await self._api._async_request(http_request=request, http_options=arguments[-1], stream=True)
+        response = await self._api._async_request(*self._request(body, model, _STREAM), stream=True)
         async with aclosing(response.async_segments()) as events:
             async for event in events:
                 yield event
+
+    def _request(self, body: Json, model: str, method: str) -> tuple[Any, Json | None]:
+        request = self._api._build_request(*(arguments := self._arguments(body, model, method)))
+        if not self._api.vertexai:  # there it takes no bytes
+            request.data = encode(request.data)
+        return request, arguments[-1]
 
     def _arguments(self, body: Json, model: str, method: str) -> tuple[str, str, Json, Json | None]:
         from google.genai._transformers import t_model
@@ -80,4 +85,5 @@ class GeminiTransport:
             options["timeout"] = ceil(self.settings.timeout * 1000)
         if self.settings.headers:
             options["headers"] = dict(self.settings.headers)
-        return "post", f"{t_model(self._api, model)}:{method}", dict(body), options or None
+        given = detach(body) if self._api._http_options.extra_body else dict(body)  # it merges that into the body
+        return "post", f"{t_model(self._api, model)}:{method}", given, options or None

@@ -6,7 +6,7 @@ from crossturn._bridge.asked import Asked
 from crossturn._bridge.replies import History, Replies
 from crossturn._bridge.threads import Threads
 from crossturn._json import Json, detach
-from crossturn._mapping.steps import read_reply_unlocated, read_request
+from crossturn._mapping.steps import read_request
 from crossturn._model.blocks import ToolCall
 from crossturn._model.message import Message
 from crossturn._model.request import Request
@@ -48,8 +48,9 @@ class Memory:
 
     def keep(self, client: Provider, recalled: Recalled, written: Json, reply: Message) -> None:
         """`written` is the body that the client got for `reply`, or that its stream added up to."""
-        seen = read_reply_unlocated(detach(written), client)
-        reply = _with_ids_of(seen, reply).replace(usage=None, changes=())
+        seen = client.read_reply(detach(written), client.reader())
+        reply = _with_ids_of(seen, reply)
+        reply = reply.replace(usage=None, changes=(), residue=reply.residue and reply.residue.replace(envelope=()))
         self._replies.keep(recalled.history, seen, reply)
         request = recalled.request
         if client.serving.previous_key and request.options.store is not False and not marks_of(request).history:

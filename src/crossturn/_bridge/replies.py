@@ -1,21 +1,27 @@
 """The backend's own replies, which take the place of a client's copies of them."""
 
+from collections import deque
 from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from crossturn._bridge.store import Store
 from crossturn._bridge.turns import Past, Turn, turn_of, turns_in
 from crossturn._model.blocks import File, Image, Text, ToolCall
 from crossturn._model.message import Message
-from crossturn._model.residue import marks_of, with_marks
+from crossturn._model.residue import with_marks
 
 
-class _Kept(NamedTuple):
+class _Kept(Struct):
     messages: tuple[Message, ...]
     """One reply, after any assistant messages that it continued."""
-    turn: Turn
-    """Its keys."""
+    ids: tuple[str, ...]
+    """Of their calls."""
+    conversation: int
+    """The hash of all that was said, up to its end."""
     number: str
     previous: str | None
     """The number of the turn that was restored before it. Two conversations may begin alike and get replies that
@@ -29,9 +35,9 @@ class History(NamedTuple):
     """With the backend's replies in them."""
     before: Past
     previous: str | None
-    unfinished: tuple[Message, ...] = ()
+    unfinished: Sequence[Message] = ()
     """The assistant messages at the end, as the client has them. It will take the reply for more of the same turn."""
-    restored: tuple[Message, ...] = ()
+    restored: Sequence[Message] = ()
     """The same, as they are sent."""
 
 
@@ -42,68 +48,58 @@ class Replies:
 
     def restore(self, messages: Sequence[Message]) -> History:
         turns, past = turns_in(messages)
-        found = self._find(turns)
-        sent: list[Message] = []
-        position, ids, own = 0, dict[str, str](), tuple[Message, ...]()
-        for turn, kept in zip(turns, found, strict=True):
-            sent += _answering(messages[position : turn.start], ids)
-            own, ids, position = tuple(messages[turn.start : turn.end]), {}, turn.end
-            if kept is not None:
-                own = _with_marker_of(own, kept.messages)
-                ids = _renamed_ids(turn.calls, own)
-            sent += own
-        sent += _answering(messages[position:], ids)
-        numbers = [None, None, *(kept and kept.number for kept in found[-2:])]
-        if turns and position == len(messages):
-            return History(tuple(sent), turns[-1].before, numbers[-2], tuple(messages[turns[-1].start :]), own)
-        return History(tuple(sent), past, numbers[-1])
-
-    def _find(self, turns: list[Turn]) -> list[_Kept | None]:
+        sent, following = list(messages), len(messages)
         found: list[_Kept | None] = []
+        # From the end, where a turn is easiest to tell from its like. It also leaves the earlier indexes as they are.
         for turn in reversed(turns):
-            later = found[-1] if found else None
-            kept = self._store.get(later.previous) if later and later.previous else None
-            if kept is None or kept.turn.loose != turn.loose:
-                candidates = map(self._store.get, (turn.exact, turn.lasting, turn.loose))
-                kept = next((each for each in candidates if each and each.messages), None)
-            found.append(kept)
-        return found[::-1]
+            found.append(kept := self._find(turn, found[-1] if found else None))
+            if kept is not None:
+                if turn.ids != kept.ids:
+                    sent[turn.end : following] = _answering(sent[turn.end : following], turn.ids, kept.ids)
+                sent[turn.start : turn.end] = _marked(kept.messages, turn.marker) if turn.marker else kept.messages
+            following = turn.start
+        last, before_last, *_ = (*(kept.number if kept else None for kept in found[:2]), None, None)
+        if not turns or turns[-1].end < len(messages):
+            return History(tuple(sent), past, last)
+        unfinished = messages[turns[-1].start :]
+        return History(tuple(sent), past, before_last, unfinished, found[0].messages if found[0] else unfinished)
+
+    def _find(self, turn: Turn, later: _Kept | None) -> _Kept | None:
+        if later is not None and (kept := self._store.get(later.previous)) and kept.conversation == turn.after.whole:
+            return kept
+        candidates = map(self._store.get, (turn.exact, turn.after.recent, turn.after.whole))
+        return next((kept for kept in candidates if kept and kept.messages), None)
 
     def keep(self, history: History, seen: Message, reply: Message) -> None:
         """`seen` is what the client reads of `reply`."""
-        copy = (*history.unfinished, seen)
-        turn = turn_of(copy, 0, len(copy), history.before)._replace(calls=[])
-        kept = _Kept((*history.restored, reply), turn, next(self._numbers), history.previous)
-        keys: list[str | int] = [kept.number, turn.exact, turn.loose]
-        if turn.lasting is not None:
-            other = self._store.get(turn.lasting)
-            if other is None or (other.messages and other.turn.loose == turn.loose):
-                keys.append(turn.lasting)
+        copy, own = (*history.unfinished, seen), (*history.restored, reply)
+        turn = turn_of(copy, 0, len(copy), history.before)
+        ids = tuple(call.id for message in own for call in message.tool_calls)
+        kept = _Kept(own, ids, turn.after.whole, next(self._numbers), history.previous)
+        keys: list[str | int] = [kept.number, turn.exact, turn.after.whole]
+        if (recent := turn.after.recent) is not None:
+            other = self._store.get(recent)
+            if other is None or (other.messages and other.conversation == kept.conversation):
+                keys.append(recent)
             else:  # the id only looked random: another conversation has it too, so it must find neither
-                self._store.put([turn.lasting], kept._replace(messages=()))
+                self._store.put([recent], replace(kept, messages=()))
         self._store.put(keys, kept)
 
 
-def _renamed_ids(calls: list[ToolCall], own: Sequence[Message]) -> dict[str, str]:
-    """The backend's ids, where the client has others. Some formats carry none, and the client makes them up."""
-    if not calls:
-        return {}
-    pairs = zip(calls, [call for message in own for call in message.tool_calls], strict=False)
-    return {theirs.id: ours.id for theirs, ours in pairs if theirs.id != ours.id}
+def _answering(messages: list[Message], theirs: Sequence[str], ours: Sequence[str]) -> list[Message]:
+    """Results with the backend's ids. Some formats carry none, and the client makes up its own, not always unique."""
+    waiting: dict[str | None, deque[str]] = {}
+    for given, own in zip(theirs, ours, strict=False):
+        waiting.setdefault(given, deque()).append(own)
+    return [
+        each.replace(tool_call_id=ids.popleft()) if (ids := waiting.get(each.tool_call_id)) else each
+        for each in messages
+    ]
 
 
-def _answering(messages: Sequence[Message], ids: dict[str, str]) -> Sequence[Message]:
-    if not ids:
-        return messages
-    return [each.replace(tool_call_id=ids.get(each.tool_call_id or "", each.tool_call_id)) for each in messages]
-
-
-def _with_marker_of(copy: Sequence[Message], own: tuple[Message, ...]) -> tuple[Message, ...]:
+def _marked(own: tuple[Message, ...], lifetime: str) -> tuple[Message, ...]:
     """A cache marker that the client put in its copy goes to the end of the turn."""
-    lifetimes = [marks_of(block).cache for message in copy for block in message.content if marks_of(block).cache]
-    if not lifetimes:
-        return own
     *blocks, last = own[-1].content or (None,)
     if not isinstance(last, Text | ToolCall | Image | File):
         return own
-    return *own[:-1], own[-1].replace(content=(*blocks, with_marks(last, cache=lifetimes[-1])))
+    return *own[:-1], own[-1].replace(content=(*blocks, with_marks(last, cache=lifetime)))

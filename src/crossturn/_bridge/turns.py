@@ -12,18 +12,19 @@ The hashes are Python's own. They are quick, seeded anew in each process, and ne
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from crossturn._json import same_when_equal
 from crossturn._model.blocks import File, Image, Reminder, Text, Thinking, ToolCall
 from crossturn._model.message import Message
-from crossturn._model.residue import marks_of
 
 # Some servers count their calls: `call_0`, `call_20250101`, `functions.read:0`.
 _RANDOM = re.compile(r"[A-Za-z0-9]{16}|(?<![A-Za-z0-9])(?![0-9]+(?![A-Za-z0-9])|[a-z]+(?![A-Za-z0-9]))[A-Za-z0-9]{8}")
 
 
-class Past(NamedTuple):
+class Past(Struct, frozen=True, gc=False):
     """Hashes of the messages before some point."""
 
     whole: int = 0
@@ -31,27 +32,29 @@ class Past(NamedTuple):
     """Of those from the last random call id on."""
 
     def followed_by(self, said: object) -> "Past":
-        return Past(hash((self.whole, said)), None if self.recent is None else hash((self.recent, said)))
+        key = hash(said)
+        return Past(hash((self.whole, key)), self.recent and hash((self.recent, key)))
 
 
-class Turn(NamedTuple):
+class Turn(Struct, gc=False):
     """Assistant messages in a row, `messages[start:end]`. Clients cut one reply into several."""
 
     start: int
     end: int
-    calls: list[ToolCall]
+    ids: tuple[str, ...]
+    """Of its calls."""
+    marker: Literal["5m", "1h"] | None
+    """The client asks that it be cached."""
     before: Past
+    after: Past
+    """Its `recent` is the second key, and its `whole` the third."""
     exact: int
-    lasting: int | None
-    loose: int
-
-    @property
-    def after(self) -> Past:
-        return Past(self.loose, self.lasting)
+    """The first key."""
 
 
 def turn_of(messages: Sequence[Message], start: int, end: int, before: Past) -> Turn:
-    texts, thoughts, calls, others = [], [], [], []
+    texts, thoughts, ids, marker, is_random = [], [], [], None, False
+    others: list[object] = []
     for message in messages[start:end]:
         if message.residue is not None:
             others += [repr(each.wire) for each in message.residue.unknown if each.history or each.text]
@@ -59,42 +62,46 @@ def turn_of(messages: Sequence[Message], start: int, end: int, before: Past) -> 
             if type(block) is Text:
                 texts.append(block.text)
             elif type(block) is ToolCall and not block.server:
-                calls.append(block)
+                ids.append(block.id)
+                others += block.name, same_when_equal(block.arguments)
+                is_random = is_random or bool(_RANDOM.search(block.id.replace(block.name, "")))
             elif type(block) is Thinking:
                 thoughts.append(block.text)
             elif isinstance(block, Image | File):
-                others.append(block.as_url or block.file_id or "")
-    said = hash(("".join(texts).strip(), *others, *[(call.name, same_when_equal(call.arguments)) for call in calls]))
-    ids = tuple([call.id for call in calls])
-    loose, recent = before.followed_by(said)
-    lasting = hash((ids, said)) if calls and _RANDOM.search(calls[0].id.replace(calls[0].name, "")) else recent
-    return Turn(start, end, calls, before, hash((loose, ids or "".join(thoughts))), lasting, loose)
+                others.append(block.url or block.data or block.file_id)
+            if (residue := getattr(block, "residue", None)) is not None:
+                marker = residue.marks.cache or marker
+    said = hash(("".join(texts).strip(), *others))
+    after = before.followed_by(said)
+    if is_random:
+        after = Past(after.whole, hash((said, *ids)))
+    return Turn(start, end, tuple(ids), marker, before, after, hash((after.whole, *(ids or ["".join(thoughts)]))))
 
 
 def turns_in(messages: Sequence[Message]) -> tuple[list[Turn], Past]:
-    """The turns, and the past of whatever comes next."""
-    turns, past, start = [], Past(), None
-    for index, message in enumerate([*messages, None]):
-        if message is not None and message.role == "assistant":
-            start = index if start is None else start
-            continue
-        if start is not None:
-            turns.append(turn_of(messages, start, index, past))
-            past, start = turns[-1].after, None
-        if message is not None:
-            past = past.followed_by(_said(message))
+    """The turns, and the past of the reply: what is before it, or before the turn at the end that it continues."""
+    turns, past, start = [], Past(), 0
+    for index, message in enumerate(messages):
+        if message.role != "assistant":
+            if start < index:
+                turns.append(turn_of(messages, start, index, past))
+                past = turns[-1].after
+            past, start = past.followed_by(_said(message)), index + 1
+    if start < len(messages):
+        turns.append(turn_of(messages, start, len(messages), past))
     return turns, past
 
 
 def _said(message: Message) -> tuple[object, ...]:
     """Without its cache markers, which move, and a line for the provider's accounts, which changes every time."""
-    said = [
-        block.text if isinstance(block, Text | Reminder) else (block.url or block.data or block.file_id)
-        for block in message.content
-        if isinstance(block, Text | Reminder | Image | File)
-    ]
+    said: list[str | None] = [message.role]
+    for block in message.content:
+        if type(block) is Text or type(block) is Reminder:
+            said.append(block.text)
+        elif isinstance(block, Image | File):
+            said.append(block.url or block.data or block.file_id)
     if message.residue is not None:
         said += [repr(unknown.wire) for unknown in message.residue.unknown]
-        if line := marks_of(message).tracking_line:
+        if line := message.residue.marks.tracking_line:
             said = [text and text.replace(line, "") for text in said]
-    return message.role, *said
+    return tuple(said)

@@ -1,6 +1,7 @@
 """`crossturn serve`: a bridge on uvicorn."""
 
 import argparse
+import asyncio
 import os
 import secrets
 import socket
@@ -12,35 +13,38 @@ from crossturn._bridge.bridge import Bridge
 from crossturn._bridge.desk import Visit
 from crossturn._cli.terminal import note, tokens
 from crossturn._errors import InputError, import_extra
-from crossturn._sending.connection import connect
+from crossturn._sending.connection import Connection, connect, for_server
 
 _KEY_VARIABLE = "CROSSTURN_SERVE_KEY"
+_SETTINGS = {
+    "http": "h11",  # httptools drops the body of a request that offers HTTP/2, as Java's clients do
+    "lifespan": "off",
+    "log_level": "warning",
+    "access_log": False,
+    "proxy_headers": False,
+    "timeout_keep_alive": 120,  # longer than clients keep an idle connection, so that none sends into a closing one
+}
 
 
 def run(arguments: argparse.Namespace) -> int:
     uvicorn = import_extra("uvicorn", "serve")
+    import_extra("aiohttp", "serve")
     connection = connect(arguments.to, model=arguments.model, base_url=arguments.base_url)
     given = os.environ.get(_KEY_VARIABLE, "").strip()
     key = given or f"ct-{secrets.token_urlsafe(24)}"
-    app = _Logged(Bridge(connection, strict=arguments.strict, key=key).app)
+
+    async def serve(listener: socket.socket) -> None:
+        async with for_server(connection) as served:
+            app = _Logged(Bridge(served, strict=arguments.strict, key=key).app)
+            _announce(connection, listener, f"${_KEY_VARIABLE}" if given else key)
+            # It lets the replies in flight finish, and then raises the signal again.
+            with suppress(KeyboardInterrupt, SystemExit):
+                await uvicorn.Server(uvicorn.Config(app, **_SETTINGS)).serve([listener])
+
     with _listening(arguments.host, arguments.port) as listener:
-        host, port = listener.getsockname()[:2]
-        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        note(f"Serving {connection.model} at {connection.provider.name} on {url}")
-        _show_settings(url, f"${_KEY_VARIABLE}" if given else key)
-        # httptools would be quicker, but it drops the body of a request that offers HTTP/2, as Java's clients do.
-        config = uvicorn.Config(
-            app,
-            http="h11",
-            lifespan="off",
-            log_level="warning",
-            access_log=False,
-            proxy_headers=False,
-            timeout_keep_alive=120,
-        )
-        # It lets the replies in flight finish, and then raises the signal again.
-        with suppress(KeyboardInterrupt, SystemExit):
-            uvicorn.Server(config).run([listener])
+        loop = uvicorn.Config(None, **_SETTINGS).get_loop_factory()
+        with asyncio.Runner(loop_factory=loop) as runner:
+            runner.get_loop().run_until_complete(serve(listener))
     return 0
 
 
@@ -51,8 +55,11 @@ def _listening(host: str, port: int) -> socket.socket:
         raise InputError(f"cannot listen on {host} port {port}: {getattr(error, 'strerror', error)}") from None
 
 
-def _show_settings(url: str, key: str) -> None:
+def _announce(connection: Connection, listener: socket.socket, key: str) -> None:
+    host, port = listener.getsockname()[:2]
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     for line in (
+        f"Serving {connection.model} at {connection.provider.name} on {url}",
         "",
         f"  KEY={key}",
         f"  export OPENAI_BASE_URL={url}/v1 OPENAI_API_KEY=$KEY",

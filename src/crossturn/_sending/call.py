@@ -60,7 +60,9 @@ class Call:
         self._continuations = settings.max_continuations
         self._reply: Message | None = None
         self._blocks = self._earlier_blocks = 0
-        self._draft = Draft(request, self._request, settings.extra_body or {}, provider, model)
+        self._draft = Draft(
+            request, self._request, settings.extra_body or {}, provider, model, not transport.settings.relayed
+        )
         self.model, self.changes = model, self._draft.changes
         if settings.strict and (losses := [change for change in self.changes if change.is_loss]):
             raise LossError(losses)

@@ -1,6 +1,7 @@
 """`connect`: the same calls for every provider. Auth and retries stay the SDK's."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from copy import copy
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -65,6 +66,13 @@ def relayed_call(connection: Connection, request: Request, timeout: float | None
     transport = copy(connection._async_transport if is_async else connection._transport)
     transport.settings = CallSettings(timeout, relayed=True)
     return connection._call(request, transport, {})
+
+
+@asynccontextmanager
+async def for_server(connection: Connection) -> AsyncIterator[Connection]:
+    """A connection that was made by name, at its quickest for relaying."""
+    async with connection.provider.endpoint.for_server(connection._async_transport) as transport:
+        yield Connection(connection.provider, connection.model, connection._transport, transport)
 
 
 def complete(call: Call) -> Message:

@@ -1,6 +1,7 @@
 """A call's first request. Sending makes two repairs that encoding leaves to its caller."""
 
 from functools import cached_property
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -29,7 +30,10 @@ _GAP = Thinking()
 class Draft:
     """`given` is the caller's conversation, and `request` is that with the call's tools and options."""
 
-    def __init__(self, given: Request, request: Request, extra: Json, provider: Provider, model: str) -> None:
+    def __init__(
+        self, given: Request, request: Request, extra: Json, provider: Provider, model: str, may_be_edited: bool
+    ) -> None:
+        self._may_be_edited = may_be_edited
         self._given, self._extra, self._provider, self._model = given, extra, provider, model
         self._binds = provider.for_model(model).profile.content.binds_thinking
         self._request = request
@@ -52,12 +56,12 @@ class Draft:
 
     def answered(self, reply: Message) -> Message:
         """`reply`, with what a later call has to know of this one."""
-        origin = self._prefix[0] if self._binds and self._has_signed_thinking(reply) else Origin()
+        origin = self._prefix.origin if self._binds and self._has_signed_thinking(reply) else Origin()
         return with_origin(reply, replace(origin, prompted=self._is_prompted))
 
     def _encode(self, *more: Message) -> Encoded:
         request = self._request.replace(messages=(*self._request.messages, *more))
-        return encode_with_extra(request, self._extra, self._provider, self._model)
+        return encode_with_extra(request, self._extra, self._provider, self._model, self._may_be_edited)
 
     def _insert_prompts(self) -> None:
         """An earlier call's turn is put in again, so that each request starts with the one before."""
@@ -76,23 +80,31 @@ class Draft:
         return any(is_signed(block, self._provider.name) for block in message.content)
 
     @cached_property
-    def _prefix(self) -> tuple[Origin, list[int]]:
-        """The origin of the reply, and the messages whose thinking was made under something else."""
+    def _prefix(self) -> Prefix:
         given, setup = self._given, self._setup(self.body)
-        is_original = True
-        if given.provider is not None or given.tools:  # bare messages do not say what tools they were sent with
-            is_original = setup == self._setup(encode_request(given, self._provider, model=self._model).body)
-        prefix = Prefix(self._provider.name, setup, is_original, self._request.options.foreign_thinking == "text")
-        misfits = list(prefix.misfits(self._request.messages))
-        return prefix.origin, misfits
+
+        def is_original_setup() -> bool:
+            if given.provider is None and not given.tools:  # bare messages do not say what tools they were sent with
+                return True
+            return setup == self._setup(encode_request(given, self._provider, model=self._model).body)
+
+        prefix = Prefix(self._provider.name, setup, is_original_setup, self._request.options.foreign_thinking == "text")
+        for index, message in enumerate(self._request.messages):
+            prefix.add(index, message)
+        return prefix
 
     def _setup(self, body: Json) -> str:
         """It is read from the body, since options and extra keys have a say in which tools are sent."""
-        return setup_of(read_request(body, self._provider, self._provider.reader(), self._model))
+        key, leading = (
+            self._provider.messages_key,
+            takewhile(lambda each: each.role == "system", self._request.messages),
+        )
+        head = body | {key: body[key][: len(list(leading)) + 1]}
+        return setup_of(read_request(head, self._provider, self._provider.reader(), self._model))
 
     def _drop_misfits(self) -> None:
         messages = list(self._request.messages)
-        for index in self._prefix[1]:
+        for index in self._prefix.misfits:
             blocks = list(messages[index].content)
             for position, block in enumerate(blocks):
                 if is_signed(block, self._provider.name):

@@ -6,6 +6,7 @@ from crossturn._errors import InputError
 from crossturn._json import Json, detach
 from crossturn._mapping.calls import decode_request, encode_request
 from crossturn._mapping.check import check
+from crossturn._mapping.steps import write_request
 from crossturn._model.changes import Change, Encoded
 from crossturn._model.request import Request
 from crossturn._profile import rules
@@ -13,9 +14,13 @@ from crossturn._profile.report import Report
 from crossturn._wire.provider import Provider
 
 
-def encode_with_extra(request: Request, extra: Json, provider: Provider, model: str) -> Encoded:
-    """The extra keys may not go with the rest, so the merged body is repaired as the provider's own would be."""
-    body, changes = encode_request(request, provider, model=model)
+def encode_with_extra(request: Request, extra: Json, provider: Provider, model: str, may_be_edited: bool) -> Encoded:
+    """The extra keys may not go with the rest, so the merged body is repaired as the provider's own would be.
+
+    The body shares its arguments and schemas with `request`, so a transport must not change it.
+    """
+    own = Report()
+    body, changes = write_request(request, provider, model, own, may_be_edited=may_be_edited), own.changes
     if not extra:
         return Encoded(body, changes)
     if not isinstance(extra, dict):

@@ -1,6 +1,7 @@
 """Where a provider lives, and how a body gets there."""
 
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple, Protocol
 
@@ -77,6 +78,10 @@ class Endpoint(Value, frozen=True):
 
     def make_client(self, base_url: str | None, asynchronous: bool) -> Any:
         raise InputError("this provider cannot make a client")
+
+    def for_server(self, transport: Transport) -> AbstractAsyncContextManager[Transport]:
+        """A quicker way than `transport`, which `make_client` gave, for the relayed calls of one event loop."""
+        return nullcontext(transport)
 
     def failure(self, error: Exception) -> ProviderError | None:
         """What an exception from a transport says of the provider. With `None`, it is raised as it is."""
