@@ -11,6 +11,8 @@ import crossturn as ct
 from crossturn._files.cassettes import read_tape
 from crossturn._json import parse
 from crossturn.testing import Cassette
+from tests.crossturn.bridge.programs import sdk
+from tests.crossturn.bridge.test_serve import serving
 from tests.support import CASSETTES
 
 SERVER = os.environ.get("LLAMA_SERVER")
@@ -76,6 +78,26 @@ def test_live(request):
         else nullcontext()
     ):
         assert len(converse(SERVER)) == 6
+
+
+@pytest.mark.skipif(not SERVER, reason="run it with tests/live/llama_server.py")
+@pytest.mark.parametrize("streamed", [False, True])
+def test_an_sdk_reaches_it_through_serve(streamed):
+    """Asked straight, in its own format, the server must see the same prompt and give the same words."""
+    question = [{"role": "user", "content": "What is the capital of France?"}]
+    settings = {"model": "smollm2-135m", "max_tokens": 16, "messages": question}
+    direct = sdk("openai-chat", url=SERVER).chat.completions.create(**settings, temperature=0)
+    with serving("llama-cpp", "smollm2-135m", f"{SERVER}/v1") as serve:
+        messages, settings = sdk("anthropic", url=serve.url).messages, settings | {"extra_body": {"temperature": 0}}
+        if streamed:
+            with messages.stream(**settings) as stream:
+                reply = stream.get_final_message()
+        else:
+            reply = messages.create(**settings)
+        with pytest.raises(anthropic.BadRequestError, match="prompt is too long"):
+            messages.create(**settings | {"system": "word " * 20_000}, stream=streamed)
+    assert reply.content[0].text == direct.choices[0].message.content
+    assert reply.usage.input_tokens + reply.usage.cache_read_input_tokens == direct.usage.prompt_tokens
 
 
 def test_recorded():

@@ -14,7 +14,7 @@ _OPENAI_CODES: dict[ErrorKind, str] = {
     "context_length": "context_length_exceeded",
     "content_filter": "content_filter",
     "rate_limit": "rate_limit_exceeded",
-    "overloaded": "server_is_overloaded",
+    "overloaded": "server_error",  # Codex gives up at once on `server_is_overloaded`, though it soon passes
     "server": "server_error",
     "timeout": "server_error",
     "connection": "server_error",

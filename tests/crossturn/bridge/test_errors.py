@@ -37,7 +37,7 @@ def failure_of(source, line, streamed, target="openai-chat"):
         (refusing(404, "No such model"), "404 not_found_error", "404 model_not_found", "404 NOT_FOUND"),
         (refusing(429, "Slow down."), "429 rate_limit_error", "429 rate_limit_exceeded", "429 RESOURCE_EXHAUSTED"),
         (refusing(429, "Pay.", "insufficient_quota"), "429 Pay.", "429 insufficient_quota", "429 RESOURCE_EXHAUSTED"),
-        (refusing(503, "Busy."), "529 overloaded_error", "503 server_is_overloaded", "503 UNAVAILABLE"),
+        (refusing(503, "Busy."), "529 overloaded_error", "503 server_error", "503 UNAVAILABLE"),
         (refusing(500, "Oops."), "500 api_error", "500 server_error", "500 INTERNAL"),
         (lambda handler: handler.connection.shutdown(2), "502 api_error", "502 server_error", "502 UNAVAILABLE"),
     ],
@@ -108,7 +108,7 @@ def events_of(source, bridge):
     list(
         zip(
             CLIENTS,
-            ["overloaded_error", "server_is_overloaded", "server_is_overloaded", "UNAVAILABLE", "UNAVAILABLE"],
+            ["overloaded_error", "server_error", "server_error", "UNAVAILABLE", "UNAVAILABLE"],
             strict=True,
         )
     ),
