@@ -113,7 +113,7 @@ def convert(document: Any, kind: type[_Kind]) -> _Kind:
     try:
         return msgspec.convert(document, kind)
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
-        reason, found, path = str(error).partition(" - at `")
+        reason, found, path = str(error).replace("`NoneType`", "`null`").partition(" - at `")
         raise InputError(reason, path.rstrip("`") if found else "$") from None
     except RecursionError:
         raise InputError(TOO_DEEP) from None

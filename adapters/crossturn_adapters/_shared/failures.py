@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, suppress
+from traceback import walk_tb
 from typing import Any
 
 from crossturn import ErrorKind, ProviderError
@@ -156,6 +157,8 @@ def _other_failure(error: Exception) -> ProviderError | None:
         )
     if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
         return ProviderError(f"the reply cannot be read: {error}")
+    if any(frame.f_globals.get("__name__") == "botocore.parsers" for frame, _ in walk_tb(error.__traceback__)):
+        return ProviderError("the reply cannot be read: a field is not of the type that boto3 expects")
     if isinstance(error, TypeError | RuntimeError) and re.search("resolve (authentication|credentials)", str(error)):
         return ProviderError(str(error), kind="auth")
     return None

@@ -3,7 +3,8 @@
 from base64 import b64decode
 
 from crossturn import File, Image, InputError
-from crossturn.adapter import Json, Notes, Reader, can_encode_utf8, inner, maybe, mismatch, need, objects, to_base64
+from crossturn.adapter import Json, Notes, Reader, can_encode_utf8, inner, maybe, need, objects, to_base64
+from crossturn_adapters._shared.buffers import string_or_buffer
 from crossturn_adapters._shared.turns import paragraphs
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
@@ -46,7 +47,7 @@ def read_media(reader: Reader, wire: Json) -> Image | File | None:
         return None
     fields = need(wire, kind, dict)
     source, mime_type = need(fields, "source", dict), FORMATS[kind].get(maybe(fields, "format", str) or "")
-    data, url = _base64(source), maybe(inner(source, "s3Location"), "uri", str)
+    data, url = string_or_buffer(source, "bytes"), maybe(inner(source, "s3Location"), "uri", str)
     if kind == "document" and data is None and url is None:
         return _read_text_document(reader, fields, source, mime_type)
     if mime_type is None or (data is None and url is None):
@@ -71,16 +72,6 @@ def _text_source(block: Image | File, notes: _Notes) -> Json:
     if not notes.chunks:
         return {"text": text}
     return {"content": [{"text": chunk} for chunk in paragraphs(text, notes.chunks)]}
-
-
-def _base64(source: Json) -> str | None:
-    given = source.get("bytes")
-    if type(given) is not dict:
-        return maybe(source, "bytes", str)
-    try:  # what JSON.stringify makes of a Buffer or a Uint8Array, in a recording from the JavaScript SDK
-        return to_base64(bytes(list(given["data"] if "data" in given else given.values())))
-    except (TypeError, ValueError):
-        raise mismatch(source, "bytes", "base64 or bytes") from None
 
 
 def write_media(block: Image | File) -> Json:

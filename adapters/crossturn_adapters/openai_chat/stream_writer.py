@@ -62,7 +62,7 @@ class ChunkWriter(StreamWriter):
     def text_of(self, part: Json) -> str:
         if "tool_calls" in part:
             return as_text(inner(part["tool_calls"], self._call_type).get(self._arguments_key, ""))
-        return value[self._sent :] if isinstance(value := part[self._key], str) else ""
+        return value[self._sent :] if isinstance(value := part.get(self._key), str) else ""
 
     def delta(self, text: str) -> Iterator[Json]:
         if self._key == "tool_calls":

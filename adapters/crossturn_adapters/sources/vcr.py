@@ -1,6 +1,8 @@
 """The cassettes of VCR.py, Ruby's VCR and go-vcr, in YAML or JSON."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import starmap
 from typing import Any
 
@@ -25,6 +27,7 @@ _LIST_KEYS = ("interactions", "http_interactions")
 
 MAX_YAML_DEPTH = 400
 MAX_YAML_ALIASED_NODES = 1_000_000
+_LONGEST_NUMBER = 300
 
 
 class Vcr(Source):
@@ -74,14 +77,23 @@ def _parse_yaml(text: str) -> Any:
     for tag in ("tag:yaml.org,2002:binary", "!binary"):  # the second is Ruby's spelling
         loader.add_constructor(tag, lambda loader, node: Capture.decoded(loader.construct_scalar(node)))
     loader.add_constructor("tag:yaml.org,2002:timestamp", _as_plain_data)
+    for kind in ("int", "float", "bool"):
+        tag = f"tag:yaml.org,2002:{kind}"
+        loader.add_constructor(tag, partial(_as_scalar, yaml.SafeLoader.yaml_constructors[tag]))
     loader.add_constructor(None, _as_plain_data)
     try:
         _refuse_explosive(yaml.parse(text, loader), yaml)
         return yaml.load(text, loader)
-    except InputError:
-        raise
-    except (yaml.YAMLError, ValueError) as error:
+    except yaml.YAMLError as error:
         raise InputError(f"not YAML: {' '.join(str(error).split())}") from None
+
+
+def _as_scalar(construct: Any, loader: Any, node: Any) -> Any:
+    """What is not the number or boolean that its tag says stays text. So does `1:1:1:...`, whose value takes hours."""
+    with suppress(ValueError, LookupError):
+        if len(node.value) <= _LONGEST_NUMBER:
+            return construct(loader, node)
+    return loader.construct_scalar(node)
 
 
 def _as_plain_data(loader: Any, node: Any) -> Any:

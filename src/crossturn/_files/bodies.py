@@ -10,13 +10,14 @@ from crossturn._json import Json, detach
 from crossturn._model.errors import ProviderError
 from crossturn._wire.provider import Provider
 from crossturn._wire.registry import formats
+from crossturn._wire.shape import kind_of
 
 
 def read_body(document: Any, given: Provider | None) -> Found:
     if isinstance(document, list):
         found = _read_list(document, given)
     elif not isinstance(document, dict):
-        raise InputError(f"expected a JSON object or a list, got {type(document).__name__}", "$")
+        raise InputError(f"expected a JSON object or a list, got {kind_of(document)}", "$")
     elif storage.VERSION_KEY in document:
         found = Found(storage.from_document(document))
     elif batch := _unwrapped(document):

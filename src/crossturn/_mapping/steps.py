@@ -12,7 +12,7 @@ from crossturn._prepare.prepare import prepare, prepare_reply
 from crossturn._profile.report import Report
 from crossturn._wire.provider import Provider
 from crossturn._wire.reader import Reader
-from crossturn._wire.shape import Malformed
+from crossturn._wire.shape import Malformed, kind_of
 
 _TEXT = (str, bytes, bytearray)
 # What code raises when it is handed a value of the wrong type.
@@ -23,7 +23,7 @@ def as_body(given: Any) -> Json:
     """A body that is ours to keep: parsed from text, or copied so that nothing made of it aliases the caller's."""
     body = parse(given) if isinstance(given, _TEXT) else detach(given)
     if type(body) is not dict:
-        raise InputError(f"expected a JSON object, got {type(body).__name__}", "$")
+        raise InputError(f"expected a JSON object, got {kind_of(body)}", "$")
     return body
 
 

@@ -16,7 +16,7 @@ from crossturn._prepare.declared_forms import DeclaredForms
 from crossturn._wire.assembler import Assembler
 from crossturn._wire.provider import Provider
 from crossturn._wire.registry import ProviderLike, get_provider
-from crossturn._wire.shape import Malformed
+from crossturn._wire.shape import Malformed, kind_of
 
 # Some damage only shows once the reply is put together. So many events are remembered, to say which one had it.
 _EVENTS_KEPT = 1024
@@ -84,7 +84,7 @@ class StreamDecoder:
             for event in events:
                 self._taken += 1
                 if type(event) is not dict:
-                    raise InputError(f"expected an object, got {type(event).__name__}", f"$[{self._taken - 1}]")
+                    raise InputError(f"expected an object, got {kind_of(event)}", f"$[{self._taken - 1}]")
                 remember(event)
                 feed(event)
         except ProviderError as error:

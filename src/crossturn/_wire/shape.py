@@ -38,11 +38,16 @@ class Malformed(InputError):
         return InputError(self.reason, render(path if self.key is None else (*path, self.key), root))
 
 
+def kind_of(value: object) -> str:
+    """In JSON's words."""
+    return _NAMES.get(type(value), type(value).__name__)
+
+
 def mismatch(holder: Any, key: str | int, wanted: str) -> Malformed:
     if isinstance(holder, dict) and key not in holder:
         return Malformed(f"missing; expected {wanted}", holder, key)
     value = holder[key]
-    found = f"{value!r:.40}" if wanted.startswith("one of") else _NAMES.get(type(value), type(value).__name__)
+    found = f"{value!r:.40}" if wanted.startswith("one of") else kind_of(value)
     return Malformed(f"expected {wanted}, got {found}", holder, key)
 
 
@@ -117,7 +122,7 @@ class Fields:
                 name, kind = self._by_key[key]
                 if kind is tuple:
                     value = (value,) if type(value) is str else tuple(strings(wire, key))
-                elif not isinstance(value, kind):
+                elif type(value) is not kind and (type(value) is bool or not isinstance(value, kind)):
                     value = maybe(wire, key, kind)
                 found[name] = value
         return found

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crossturn import Content, Message, Text
-from crossturn.adapter import Held, Json, Malformed, inner, maybe, mismatch, need, objects, to_base64
+from crossturn.adapter import Held, Json, inner, maybe, mismatch, need, objects
+from crossturn_adapters._shared.buffers import string_or_buffer
 from crossturn_adapters.sources._shared.content import cached, media, texts, uploaded
 from crossturn_adapters.sources._shared.issuers import issuer_of
 from crossturn_adapters.sources._shared.left_out import UNKNOWN_PARTS, LeftOut
@@ -140,20 +141,11 @@ def _block(part: Json, left_out: LeftOut) -> Content | None:
     mime_type, is_image = first_string(part, "mediaType", "mimeType"), kind.startswith("image")
     if kind in _MEDIA:
         key = next((key for key in ("image", "data", "url") if key in part), "data")
-        return media(left_out, _source(part, key), mime_type, is_image=is_image, filename=maybe(part, "filename", str))
+        return media(
+            left_out, string_or_buffer(part, key), mime_type, is_image=is_image, filename=maybe(part, "filename", str)
+        )
     if kind.endswith("file-id") and isinstance(ids := part.get("fileId"), dict) and ids:
         provider = next(iter(ids))
         return uploaded(need(ids, provider, str), issuer_of(provider), mime_type, is_image=is_image)
     left_out.kind(kind, UNKNOWN_PARTS)
     return None
-
-
-def _source(part: Json, key: str) -> str | None:
-    """A URL or base64. JSON.stringify writes a Buffer as a list under `data`, and a Uint8Array as an object."""
-    value = part.get(key)
-    if not isinstance(value, dict):
-        return maybe(part, key, str)
-    numbers = need(value, "data", list) if value.get("type") == "Buffer" else list(value.values())
-    if not all(type(number) is int and 0 <= number < 256 for number in numbers):
-        raise Malformed("expected a URL, base64 or bytes", part, key)
-    return to_base64(bytes(numbers))
