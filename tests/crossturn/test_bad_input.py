@@ -7,16 +7,76 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import crossturn as ct
+from crossturn._files.source import sources
 from tests import mutation, samples
+from tests.mutation.backend import backend
+from tests.source_samples import SOURCES
 from tests.support import FORMATS, MODELS, ROOT, call, encode, loop
 
 
-@pytest.mark.parametrize("case", mutation.CASES)
-def test_damaged_input_gives_a_result_or_our_error(case):
-    outcomes = {mutation.run(case, seed) for seed in range(300)}
-    assert {"result", "InputError"} <= outcomes
-    if case in (mutation.request_case, mutation.reply_case):  # these always name the field at fault
-        assert "unforeseen shape" not in outcomes
+@pytest.mark.parametrize("case", mutation.SHARES)
+def test_damaged_input_gives_a_result_or_an_error_that_explains_it(case):
+    assert {mutation.run(case, seed) for seed in range(15 * mutation.SHARES[case])} == {"result", "refusal"}
+
+
+@pytest.mark.parametrize("words", ["ours", "Python's"])
+def test_a_bug_that_is_dressed_as_bad_input_fails_the_run(words):
+    def case(*_):
+        reason = None
+        try:
+            len(reason)
+        except TypeError as error:
+            if words == "ours":
+                raise ct.InputError("bad input") from None
+            reason = str(error)
+        raise ct.InputError(reason)
+
+    with pytest.raises(AssertionError, match=r"passed off|Python's"):
+        mutation.run(case, 0)
+
+
+def test_every_source_has_a_sample_that_is_its_own():
+    assert SOURCES.keys() == sources().keys()
+    for name, make in SOURCES.items():
+        assert ct.load(make(2)) == ct.load(make(2), provider=name)
+        assert len(ct.load(make(2)).messages) > len(ct.load(make(1)).messages)
+
+
+@pytest.mark.parametrize("value", ["!!int x", "!!int ''", "!!bool x", "0x_", ":".join("1" * 200)])
+def test_a_yaml_value_that_is_no_number_stays_text(value):
+    request = f"{{uri: 'https://api.openai.com/v1/responses', parsed_body: {{model: m, input: {value} }} }}"
+    (message,) = ct.load(io.BytesIO(f"interactions:\n- request: {request}".encode())).messages
+    assert message.text == value.split()[-1].strip("'")
+
+
+def test_a_boolean_is_no_number():
+    with pytest.raises(ct.InputError, match=r"\$.max_tokens: expected an integer, got a boolean"):
+        ct.decode_request({"messages": [], "max_tokens": True}, "anthropic")
+
+
+@pytest.mark.parametrize("data", [["a"], [256], 10**12])
+def test_a_buffer_holds_bytes(data):
+    image = {"format": "png", "source": {"bytes": {"type": "Buffer", "data": data}}}
+    with pytest.raises(ct.InputError, match=r"source\.bytes: expected base64 or bytes"):
+        ct.decode_request({"messages": [{"role": "user", "content": [{"image": image}]}]}, "bedrock")
+
+
+def test_null_is_called_null():
+    with pytest.raises(ct.InputError, match="got null"):
+        ct.decode_request("null", "anthropic")
+
+
+def test_a_reply_that_boto3_cannot_parse_is_the_providers_fault():
+    bedrock = backend("bedrock", False)
+    bedrock.answer = lambda _: (200, b'{"output": "text"}')
+    with pytest.raises(ct.ProviderError, match="the reply cannot be read"):
+        bedrock.connection.send([ct.user("Hi")])
+
+
+def test_a_cited_text_that_stays_empty_can_be_streamed():
+    text = ct.Text("", citations=(ct.Citation("Pears", "https://example.com/pears", start=0, end=0),))
+    events = [ct.BlockStart(0, ct.Text("")), ct.BlockEnd(0, text), ct.Finish(ct.assistant(text))]
+    assert ct.decode_stream(ct.encode_stream(events, "openai-chat"), "openai-chat").stop_reason == "stop"
 
 
 AWKWARD = {"half": "a\ud83d", "huge": 2**70 + 1, "nan": float("nan"), "separator": "a\u2028b", "nul": "a\0b"}
