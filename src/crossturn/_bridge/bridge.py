@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from crossturn._bridge.backends import Routes
     from crossturn._model.changes import Change
 
+MEMORY_BYTES = 128 * 2**20
+
 
 class Bridge:
     """Answers clients of any format through a connection, or through `{pattern of the model asked for: connection}`.
@@ -29,7 +31,7 @@ class Bridge:
         on_changes: Callable[[list[Change]], object] | None = None,
         strict: bool = False,
         key: str | None = None,
-        memory_bytes: int = 256 * 2**20,
+        memory_bytes: int = MEMORY_BYTES,
         max_body_bytes: int = 64 * 2**20,
     ) -> None:
         # Most programs have no bridge, and should not pay for importing one.

@@ -49,8 +49,7 @@ class Memory:
     def keep(self, client: Provider, recalled: Recalled, written: Json, reply: Message) -> None:
         """`written` is the body that the client got for `reply`, or that its stream added up to."""
         seen = client.read_reply(detach(written), client.reader())
-        reply = _with_ids_of(seen, reply)
-        reply = reply.replace(usage=None, changes=(), residue=reply.residue and reply.residue.replace(envelope=()))
+        reply = _with_ids_of(seen, reply).replace(usage=None, changes=())
         self._replies.keep(recalled.history, seen, reply)
         request = recalled.request
         if client.serving.previous_key and request.options.store is not False and not marks_of(request).history:

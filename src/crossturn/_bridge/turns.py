@@ -22,6 +22,8 @@ from crossturn._model.message import Message
 
 # Some servers count their calls: `call_0`, `call_20250101`, `functions.read:0`.
 _RANDOM = re.compile(r"[A-Za-z0-9]{16}|(?<![A-Za-z0-9])(?![0-9]+(?![A-Za-z0-9])|[a-z]+(?![A-Za-z0-9]))[A-Za-z0-9]{8}")
+# pydantic-ai hands back reasoning that has no signature as a text of its own, in tags.
+_is_only_tags = re.compile(r"<(think|thinking)>\n.*\n</\1>", re.DOTALL).fullmatch
 
 
 class Past(Struct, frozen=True, gc=False):
@@ -60,7 +62,7 @@ def turn_of(messages: Sequence[Message], start: int, end: int, before: Past) -> 
             others += [repr(each.wire) for each in message.residue.unknown if each.history or each.text]
         for block in message.content:
             if type(block) is Text:
-                texts.append(block.text)
+                (thoughts if _is_only_tags(block.text) else texts).append(block.text)
             elif type(block) is ToolCall and not block.server:
                 ids.append(block.id)
                 others += block.name, same_when_equal(block.arguments)

@@ -93,6 +93,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--base-url", metavar="URL")
     serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
     serve.add_argument("--port", type=int, default=8787, help="0 takes any free one (default: 8787)")
+    serve.add_argument("--memory", type=_positive, metavar="MIB", help="the bound on what it remembers (default: 128)")
     serve.add_argument("--strict", action="store_true", help="refuse a request that would lose something")
 
     _add_replay_arguments(

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 
 from crossturn._bridge.app import App, Receive, Scope, Send, visit_in
-from crossturn._bridge.bridge import Bridge
+from crossturn._bridge.bridge import MEMORY_BYTES, Bridge
 from crossturn._bridge.desk import Visit
 from crossturn._cli.terminal import note, tokens
 from crossturn._errors import InputError, import_extra
@@ -33,9 +33,11 @@ def run(arguments: argparse.Namespace) -> int:
     given = os.environ.get(_KEY_VARIABLE, "").strip()
     key = given or f"ct-{secrets.token_urlsafe(24)}"
 
+    memory = arguments.memory * 2**20 if arguments.memory else MEMORY_BYTES
+
     async def serve(listener: socket.socket) -> None:
         async with for_server(connection) as served:
-            app = _Logged(Bridge(served, strict=arguments.strict, key=key).app)
+            app = _Logged(Bridge(served, strict=arguments.strict, key=key, memory_bytes=memory).app)
             _announce(connection, listener, f"${_KEY_VARIABLE}" if given else key)
             # It lets the replies in flight finish, and then raises the signal again.
             with suppress(KeyboardInterrupt, SystemExit):
