@@ -21,6 +21,7 @@ ANTHROPIC = Anthropic(
     endpoint=AnthropicEndpoint(hosts=("api.anthropic.com",), priority=1),
     dialect=claude.ClaudeDialect(),
     **claude.RULES,
+    stand_in_signature="dW5zaWduZWQ=",  # "unsigned". With none, pydantic-ai hands the reasoning back as a user's words
     own_call_ids=r"[A-Za-z0-9_-]+",
     unique_ids=True,
     tool_names=r"[A-Za-z0-9_-]{1,128}",

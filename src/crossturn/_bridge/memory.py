@@ -7,7 +7,7 @@ from crossturn._bridge.replies import History, Replies
 from crossturn._bridge.threads import Threads
 from crossturn._json import Json, detach
 from crossturn._mapping.steps import read_request
-from crossturn._model.blocks import ToolCall
+from crossturn._model.blocks import Thinking, ToolCall
 from crossturn._model.message import Message
 from crossturn._model.request import Request
 from crossturn._model.residue import marks_of
@@ -44,7 +44,10 @@ class Memory:
             messages = (*request.messages[:start], *earlier.messages, *request.messages[start:])
             request = request.replace(messages=messages, tools=(*earlier.tools, *request.tools))
         history = self._replies.restore(request.messages)
-        return Recalled(request.replace(messages=history.messages), history, body, previous or None)
+        messages = history.messages
+        if backend.name == client.name and (stand_in := client.profile.replies.stand_in_signature):
+            messages = tuple([_without_signature(stand_in, message) for message in messages])
+        return Recalled(request.replace(messages=messages), history, body, previous or None)
 
     def keep(self, client: Provider, recalled: Recalled, written: Json, reply: Message) -> None:
         """`written` is the body that the client got for `reply`, or that its stream added up to."""
@@ -54,6 +57,16 @@ class Memory:
         request = recalled.request
         if client.serving.previous_key and request.options.store is not False and not marks_of(request).history:
             self._threads.keep(client, recalled.body, recalled.previous, written, reply.replace(id=seen.id))
+
+
+def _without_signature(stand_in: str, message: Message) -> Message:
+    """In a turn that is no longer remembered, the bridge's own stand-in must not pass for the backend's signature."""
+    blocks = list(message.content)
+    for position, block in enumerate(blocks):
+        if type(block) is Thinking and block.signature == stand_in:
+            blocks[position] = Thinking(block.text)
+            message = message.replace(content=tuple(blocks))
+    return message
 
 
 def _with_ids_of(seen: Message, reply: Message) -> Message:

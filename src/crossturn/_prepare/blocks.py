@@ -60,7 +60,8 @@ def prepare_thinking(context: Context, block: Thinking, message: Message) -> Thi
 
 def _foreign_thinking(context: Context, block: Thinking, message: Message) -> Thinking | Text | None:
     if block.text and context.for_reply and context.profile.replies.replies_show_foreign_thinking:
-        return without_foreign_parts(context, block.replace(redacted=False), message)
+        shown = without_foreign_parts(context, block.replace(redacted=False), message)
+        return shown.replace(signature=context.profile.replies.stand_in_signature)
     if block.text and context.request.options.foreign_thinking == "text":
         context.report.add(rules.THINKING_TEXT)
         return Text(wording.wrap("thinking", block.text))

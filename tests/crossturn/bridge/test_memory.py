@@ -199,6 +199,23 @@ def test_at_home_a_request_passes_whole_and_the_backend_follows_its_own_ids():
     assert bodies == [body]
 
 
+def test_the_stand_in_for_a_signature_never_reaches_the_clients_own_provider():
+    bodies = []
+
+    def answer(request):
+        bodies.append(json.loads(request.content))
+        return httpx2.Response(200, json=samples.ANTHROPIC_REPLY | {"stop_reason": "end_turn"})
+
+    with Backend("gemini", "Hello.") as backend:
+        running = program("anthropic", ct.Bridge(backend.connect()))
+        running.ask("Hi")
+    assert running.history[1]["content"][0].signature
+    running.client = sdk("anthropic", ct.Bridge(in_process(answer, asynchronous=False)))
+    running.say("Go on.")
+    running.client.messages.create(model="m", max_tokens=9, messages=running.history)
+    assert "thinking" not in json.dumps(bodies)
+
+
 def test_200_conversations_at_once_never_see_each_others_turns():
     """All get the same words and the same call id, so that only their histories tell them apart."""
     faults, arrived = [], []

@@ -8,5 +8,7 @@ class ReplyRules(Value, frozen=True):
 
     replies_show_foreign_thinking: bool = True
     """Reasoning that it did not sign."""
+    stand_in_signature: str | None = None
+    """What such reasoning is signed with, for clients that take unsigned reasoning for another model's."""
     replies_cite_urls: bool = False
     """A citation of a URL that it did not find."""
