@@ -137,8 +137,8 @@ def credentials(api: Any) -> Iterator[tuple[str, object]]:
     yield from (api._http_options.headers or {}).items()
 
 
-def make_client(base_url: str | None, vertex: bool = False) -> Any:
+def make_client(base_url: str | None, vertex: bool = False, **options: Any) -> Any:
     key = None if vertex else stand_in_key(base_url, "GEMINI_API_KEY", "GOOGLE_API_KEY")
     return import_extra("google.genai", "google").Client(
-        vertexai=vertex, http_options={"base_url": base_url}, api_key=key
+        vertexai=vertex, http_options={"base_url": base_url, **options}, api_key=key
     )

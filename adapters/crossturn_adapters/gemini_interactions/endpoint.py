@@ -1,6 +1,7 @@
 """Sending through google-genai's raw `interactions` calls: the typed ones drop what they do not know."""
 
 from collections.abc import AsyncGenerator, Generator, Iterable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
 from crossturn import InputError, Message
@@ -18,6 +19,10 @@ class InteractionsEndpoint(SdkEndpoint, frozen=True):
 
     def make_client(self, base_url: str | None, asynchronous: bool) -> Any:
         return google.make_client(base_url)
+
+    def for_server(self, transport: Transport) -> AbstractAsyncContextManager[Transport]:
+        client = google.make_client(transport.url, retry_options={"attempts": 1})  # no single call can be told so
+        return nullcontext(InteractionsTransport(client, google.api_client(client)))
 
     def continuation(self, body: Json, reply: Message) -> Json | None:
         if not (token := restore_envelope({}, reply.residue).get("continuation_token")):

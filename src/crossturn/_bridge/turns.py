@@ -55,7 +55,9 @@ class Turn(Struct, gc=False):
 
 
 def turn_of(messages: Sequence[Message], start: int, end: int, before: Past) -> Turn:
-    texts, thoughts, ids, marker, is_random = [], [], [], None, False
+    ids, marker, is_random = [], None, False
+    texts: list[str] = []
+    thoughts: list[str] = []
     others: list[object] = []
     for message in messages[start:end]:
         if message.residue is not None:

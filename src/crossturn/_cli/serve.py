@@ -7,6 +7,7 @@ import secrets
 import socket
 import time
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from crossturn._bridge.app import App, Receive, Scope, Send, visit_in
 from crossturn._bridge.bridge import MEMORY_BYTES, Bridge
@@ -44,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
                 await uvicorn.Server(uvicorn.Config(app, **_SETTINGS)).serve([listener])
 
     with _listening(arguments.host, arguments.port) as listener:
+        _refuse_a_ring(connection, listener)
         loop = uvicorn.Config(None, **_SETTINGS).get_loop_factory()
         with asyncio.Runner(loop_factory=loop) as runner:
             runner.get_loop().run_until_complete(serve(listener))
@@ -55,6 +57,16 @@ def _listening(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host} port {port}: {getattr(error, 'strerror', error)}") from None
+
+
+def _refuse_a_ring(connection: Connection, listener: socket.socket) -> None:
+    """The variables that point a client here have the same names as those that the backend's SDK reads."""
+    host, port = listener.getsockname()[:2]
+    backend = urlsplit(connection._transport.url)
+    if backend.port == port and backend.hostname in (host, "127.0.0.1", "localhost", "::1"):
+        raise InputError(
+            "the backend's address is this server's own; unset the variable that has it, or pass --base-url"
+        )
 
 
 def _announce(connection: Connection, listener: socket.socket, key: str) -> None:

@@ -80,7 +80,7 @@ class Endpoint(Value, frozen=True):
         raise InputError("this provider cannot make a client")
 
     def for_server(self, transport: Transport) -> AbstractAsyncContextManager[Transport]:
-        """A quicker way than `transport`, which `make_client` gave, for the relayed calls of one event loop."""
+        """In place of `transport`, which `make_client` gave, one that is made for the relayed calls of one server."""
         return nullcontext(transport)
 
     def failure(self, error: Exception) -> ProviderError | None:

@@ -16,7 +16,7 @@ import pytest
 
 import crossturn as ct
 from crossturn._cli.main import main
-from tests.crossturn.bridge.backend import BACKEND_KEY, Backend
+from tests.crossturn.bridge.backend import BACKEND_KEY, Backend, up_to
 from tests.crossturn.bridge.programs import CLIENT_KEY, CLIENTS, program, sdk
 from tests.crossturn.bridge.test_errors import HI, refusing
 from tests.crossturn.bridge.test_loops import CALLS
@@ -29,7 +29,8 @@ PATH, SIGNED = "/v1/chat/completions", {"authorization": f"Bearer {CLIENT_KEY}"}
 @contextmanager
 def serving(to, model, base_url, *flags, key=CLIENT_KEY):
     command = [sys.executable, "-m", "crossturn", "serve", "--to", to, "--model", model, "--base-url", base_url]
-    keys = {"CROSSTURN_SERVE_KEY": key, "ANTHROPIC_API_KEY": BACKEND_KEY}
+    keys = {f"{name}_API_KEY": BACKEND_KEY for name in ("ANTHROPIC", "OPENAI", "OPENROUTER", "GEMINI")}
+    keys["CROSSTURN_SERVE_KEY"] = key
     with subprocess.Popen(
         [*command, "--port", "0", *flags], env=os.environ | keys, stderr=subprocess.PIPE, text=True
     ) as process:
@@ -120,6 +121,38 @@ def test_a_port_that_is_taken_is_one_line(capsys):
         flags = ["--to", "anthropic", "--model", "m", "--base-url", backend.url, "--port", str(backend.server_port)]
         assert main(["serve", *flags]) == 2
     assert "cannot listen on 127.0.0.1" in capsys.readouterr().err
+
+
+def test_it_does_not_become_its_own_backend(capsys, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{port}")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", CLIENT_KEY)
+    assert main(["serve", "--to", "anthropic", "--model", "m", "--port", port]) == 2
+    assert "this server's own" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("target", ["anthropic", "openai-chat", "openai-responses", "gemini", "gemini-interactions"])
+def test_the_command_reaches_each_kind_of_backend_and_passes_on_its_failures(target):
+    lines = CALLS, "Seven.", refusing(429, f"Slow down, {BACKEND_KEY}.", retry_after=3), cut_off
+    to = "openrouter" if target == "openai-chat" else target
+    with Backend(target, *lines) as backend, serving(to, MODELS[target], backend.url) as serve:
+        running = program("openai-chat", url=serve.url, streamed=True)
+        assert (running.ask("How many?"), backend.came_back()) == ("Seven.", [0])
+        with pytest.raises(openai.RateLimitError) as refusal:
+            running.ask("Again?")
+        with pytest.raises(openai.APIError) as failure:
+            running.ask("Again?")
+        log = log_of(serve)
+    assert (refusal.value.response.headers["retry-after"], BACKEND_KEY in str(refusal.value)) == ("3", False)
+    assert failure.value.code == "server_error"
+    assert all(BACKEND_KEY in headers for headers in backend.headers)
+    assert re.fullmatch(r"(?s).*200 connection, [\d.]+ s\n", log), log
+
+
+def cut_off(handler):
+    handler.stream(up_to(handler.frames("Half"), "Half")[0])
+    handler.close_connection = True
 
 
 def post(app, **options):
