@@ -1,4 +1,4 @@
-"""JSON in and out. Text is parsed by the standard library, which reads lone surrogates and big integers."""
+"""JSON in and out. What msgspec refuses, such as a lone surrogate or NaN, goes through the standard library."""
 
 import hashlib
 import json
@@ -16,18 +16,25 @@ _Kind = TypeVar("_Kind")
 MAX_DOCUMENT_BYTES = 512 * 2**20
 TOO_DEEP = "nested too deeply, or cyclic: the limit is Python's recursion limit, and 200 levels always fit"
 
-# The scanner behind `json.loads`, without the wrappers that cost three times a short document's parse.
-_scan = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
+_decode = msgspec.json.Decoder().decode
+_REFUSED_BY_MSGSPEC = (msgspec.DecodeError, ValueError)
 
 
 def parse(text: str | bytes | bytearray) -> Any:
     refuse_oversize(len(text))
     try:
-        return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+        return _loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
     except ValueError as error:
         raise InputError(f"not JSON: {error}") from None
     except RecursionError:
         raise InputError(TOO_DEEP) from None
+
+
+def _loads(text: str | bytes | bytearray) -> Any:
+    try:
+        return _decode(text)
+    except _REFUSED_BY_MSGSPEC:
+        return json.loads(text)
 
 
 def refuse_oversize(size: int) -> None:
@@ -38,10 +45,10 @@ def refuse_oversize(size: int) -> None:
 def parse_object(text: str) -> Json | None:
     """The JSON object that is all of `text`, if it is one."""
     try:
-        value, end = _scan(text := text.strip(), 0)
-    except (StopIteration, ValueError, RecursionError):
+        value = _loads(text.strip())
+    except (ValueError, RecursionError):
         return None
-    return value if end == len(text) and type(value) is dict else None
+    return value if type(value) is dict else None
 
 
 def _from_sdk(value: Any) -> Any:

@@ -18,7 +18,7 @@ def read_marker(reader: Reader, value: Held, marker: Any) -> Held:
 
 
 def with_marker(wire: Json, value: Any) -> Json:
-    if marks_of(value).cache:
+    if value.residue is not None and value.residue.marks.cache:
         wire["cache_control"] = _Notes.of(value).cache_control or _written(value)
     return wire
 

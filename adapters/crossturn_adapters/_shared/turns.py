@@ -1,6 +1,7 @@
 """For formats whose turn is a role and a list of blocks, with tool results inside a user turn."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -43,8 +44,8 @@ def message_of(reader: Reader, role: Any, decoded: list[Any], listed: bool = Fal
     """A message from decoded wire blocks. `listed` says that they came as a list, in a format that has strings too."""
     content, residue = fold(reader, decoded)
     message = Message(role, content, provider=reader.issuer if role == "assistant" else None, residue=residue)
-    if listed and len(content) == 1 and type(content[0]) is Text:
-        return reader.spelled(message, AS_LIST)
+    if listed and reader.exact and len(content) == 1 and type(content[0]) is Text:
+        return reader.noted(message, AS_LIST)
     return message
 
 
@@ -62,8 +63,8 @@ def read_string_or_list(
         return Message(role, (Text(content),) if content else (), call_id)
     if type(content) not in (list, tuple):
         raise mismatch(wire, key, "a string or a list")
-    message = message_of(reader, role, [read_block(reader, each) for each in objects(wire, key)], listed=True)
-    return message.replace(tool_call_id=call_id)
+    decoded = list(map(partial(read_block, reader), objects(wire, key)))
+    return message_of(reader, role, decoded, listed=True).replace(tool_call_id=call_id)
 
 
 def leading_system(messages: Sequence[Message]) -> int:
@@ -160,7 +161,8 @@ def write_turns(
         else:
             text = plain_text(message) if strings else None
             content = write_blocks(message) if text is None else text
-            turns.append(restore({"role": assistant if role == "assistant" else role, key: content}, residue))
+            turn = {"role": assistant if role == "assistant" else role, key: content}
+            turns.append(turn if residue is None else restore(turn, residue))
         results = None
     return turns
 

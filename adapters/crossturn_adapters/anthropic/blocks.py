@@ -32,8 +32,7 @@ def read_block(reader: Reader, wire: Json) -> Decoded:
     if kind == "text":
         block = Text(need(wire, "text", str))
         if "citations" in wire:
-            citations = (_read_citation(reader, each, block.text) for each in objects(wire, "citations"))
-            block = block.replace(citations=tuple(citations))
+            block = _cited(reader, block, objects(wire, "citations"))
     elif kind == "tool_use":
         block = ToolCall(need(wire, "id", str), need(wire, "name", str), arguments_in(wire, "input"))
     elif kind == "thinking":
@@ -112,6 +111,10 @@ def _result_wire(message: Message, content: Any) -> Json:
     if message.is_error:
         wire["is_error"] = True
     return wire if message.residue is None else with_marker(wire, message)
+
+
+def _cited(reader: Reader, block: Text, citations: list[Json]) -> Text:
+    return block.replace(citations=tuple(_read_citation(reader, each, block.text) for each in citations))
 
 
 def _read_citation(reader: Reader, wire: Json, text: str) -> Citation:

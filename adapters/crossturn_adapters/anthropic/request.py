@@ -1,7 +1,7 @@
 """The body of a Messages request."""
 
 from crossturn import Message, Options, Request, Text
-from crossturn.adapter import Json, Provider, Reader, fold, maybe, mismatch, objects, restore, unfold
+from crossturn.adapter import Decoded, Json, Provider, Reader, fold, maybe, mismatch, objects, restore, unfold
 from crossturn_adapters._shared.turns import TurnReader, leading_system, plain_text, write_turns
 from crossturn_adapters.anthropic.blocks import read_block, read_content, read_result, write_blocks, write_result
 from crossturn_adapters.anthropic.options import note_settings, read_options, write_settings
@@ -22,10 +22,10 @@ def read_request(provider: Provider, body: Json, reader: Reader) -> Request:
             issuer = reader.issuer if role == "assistant" else None
             turns.add_message(index, wire, role, Message(role, (Text(content),), provider=issuer))
         else:
-            decoded = [
-                read_result(reader, block) if block.get("type") == "tool_result" else read_block(reader, block)
-                for block in objects(wire, "content", required=True)
-            ]
+            decoded: list[Decoded | Message] = []
+            for block in objects(wire, "content", required=True):
+                read = read_result if block.get("type") == "tool_result" else read_block
+                decoded.append(read(reader, block))
             turns.add(index, wire, role, role, decoded, listed=True)
     tools, residue = fold(reader, [read_tool(provider, reader, each) for each in objects(body, "tools")])
     options = Options(**read_options(body))

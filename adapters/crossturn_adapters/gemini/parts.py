@@ -4,6 +4,7 @@ from crossturn import Content, File, Image, Message, ServerToolOutput, Text, Thi
 from crossturn.adapter import (
     Decoded,
     Json,
+    Malformed,
     Reader,
     Unknown,
     dump,
@@ -11,6 +12,7 @@ from crossturn.adapter import (
     marks_of,
     maybe,
     need,
+    objects,
     restore,
     server_result,
     unfold,
@@ -36,6 +38,14 @@ class PartReader:
 
     def new_step(self) -> None:
         self._open.clear()
+
+    def read_all(self, turn: Json, may_hold_results: bool = True) -> list[Decoded | Message]:
+        decoded = []
+        for part in objects(turn, "parts"):
+            decoded.append(each := self.read(part))
+            if type(each) is Message and not may_hold_results:
+                raise Malformed("a functionResponse belongs in a user's turn", turn, "parts")
+        return decoded
 
     def read(self, theirs: Json) -> Decoded | Message:
         self._position += 1

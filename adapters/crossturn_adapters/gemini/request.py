@@ -2,21 +2,8 @@
 
 from typing import Any
 
-from crossturn import Message, Options, Request, ServerTool, Tool
-from crossturn.adapter import (
-    Json,
-    Malformed,
-    Notes,
-    OptionKeys,
-    Reader,
-    fold,
-    inner,
-    maybe,
-    mismatch,
-    objects,
-    restore,
-    strings,
-)
+from crossturn import Options, Request, ServerTool, Tool
+from crossturn.adapter import Json, Notes, OptionKeys, Reader, fold, inner, maybe, mismatch, objects, restore, strings
 from crossturn_adapters._shared.google import LEVELS
 from crossturn_adapters._shared.turns import TurnReader, leading_system, message_of, write_turns
 from crossturn_adapters.gemini.dialect import WithDialect
@@ -57,7 +44,7 @@ def read_request(provider: WithDialect, body: Json, reader: Reader) -> Request:
     wire, parts, turns = camel(body), PartReader(reader), TurnReader(reader, "parts")
     system = inner(wire, "systemInstruction")
     if system_parts := objects(system, "parts"):
-        turns.add_system_prompt(message_of(reader, "system", _without_results(parts, system)))
+        turns.add_system_prompt(message_of(reader, "system", parts.read_all(system, may_hold_results=False)))
     _read_contents(parts, objects(wire, "contents", required=True), turns)
     tools, residue = fold(reader, list(read_tools(provider, reader, wire)))
     config = camel(inner(wire, "generationConfig"))
@@ -90,29 +77,19 @@ def write_request(provider: WithDialect, request: Request) -> Json:
     return restore(body | _write_settings(provider, request), request.residue)
 
 
-def _without_results(parts: PartReader, wire: Json) -> list[Any]:
-    decoded = []
-    for part in objects(wire, "parts"):
-        decoded.append(each := parts.read(part))
-        if type(each) is Message:
-            raise Malformed("a functionResponse belongs in a user's turn", wire, "parts")
-    return decoded
-
-
 def _read_contents(parts: PartReader, contents: list[Json], turns: TurnReader) -> None:
-    messages = turns.messages
+    reader, messages = parts.reader, turns.messages
     for index, wire in enumerate(contents):
         role = wire.get("role") or "user"
         if role == "model":
             if messages and messages[-1].role != "assistant":
                 parts.new_step()
-            turns.add_message(
-                index, wire, "model", message_of(parts.reader, "assistant", _without_results(parts, wire))
-            )
-            if not wire.get("parts"):
-                messages[-1] = parts.reader.marked(messages[-1], empty=True)
+            decoded = parts.read_all(wire, may_hold_results=False)
+            turns.add_message(index, wire, "model", message_of(reader, "assistant", decoded))
+            if not decoded:
+                messages[-1] = reader.marked(messages[-1], empty=True)
         elif role in ("user", "function", "tool"):
-            turns.add(index, wire, "user", "user", [parts.read(part) for part in objects(wire, "parts")])
+            turns.add(index, wire, "user", "user", parts.read_all(wire))
         else:
             raise mismatch(wire, "role", "one of user, model")
 

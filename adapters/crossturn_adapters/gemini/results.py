@@ -20,11 +20,15 @@ def read_result(reader: Reader, fields: Json, call_id: str, name: str) -> Messag
     is_json = bool(response) and type(text) is not str
     if is_json:
         text = dump(response)
-    message = Message("tool", (Text(text),) if text else (), tool_call_id=call_id, tool_name=name, is_error=is_error)
+    message = Message("tool", (Text(text),) if text else (), call_id, name, is_error)
     if "parts" in fields:
-        media = message_of(reader, "tool", [_read_part(reader, each) for each in objects(fields, "parts")])
+        media = _read_parts(reader, fields)
         message = message.replace(content=(*message.content, *media.content), residue=media.residue)
     return reader.noted(message, _Notes(json=True)) if is_json else message
+
+
+def _read_parts(reader: Reader, fields: Json) -> Message:
+    return message_of(reader, "tool", [_read_part(reader, each) for each in objects(fields, "parts")])
 
 
 def _read_part(reader: Reader, wire: Json) -> Decoded:
@@ -47,4 +51,5 @@ def write_result(message: Message, name: str) -> Json:
     fields: Json = {"name": name, "response": response}
     if media or (residue is not None and residue.unknown):
         fields["parts"] = unfold(media, residue, write_media)
-    return restore({"functionResponse": identified(message.tool_call_id, fields)}, residue)
+    wire = {"functionResponse": identified(message.tool_call_id, fields)}
+    return wire if residue is None else restore(wire, residue)

@@ -83,10 +83,10 @@ def _write_function(tool: Tool) -> Json:
     wire = named(tool)
     if tool.parameters is not None:
         wire |= schema_field(tool, tool.parameters, "parameters", "parametersJsonSchema")
-    return restore(wire, tool.residue)
+    return wire if tool.residue is None else restore(wire, tool.residue)
 
 
 def schema_field(holder: Tool | Request, schema: Json, openapi_key: str, json_key: str) -> Json:
     """A schema as JSON Schema, which needs no sanitising, unless it came in the older dialect and is unchanged."""
-    openapi = SchemaNotes.of(holder).openapi
+    openapi = None if holder.residue is None else SchemaNotes.of(holder).openapi
     return {openapi_key: openapi} if openapi is not None and json_schema(openapi) == schema else {json_key: schema}

@@ -10,7 +10,7 @@ from crossturn_adapters._shared.turns import AS_LIST, TurnNotes, message_of, pla
 from crossturn_adapters.openai_chat.calls import read_call, read_executed_tools, read_legacy_call, write_call
 from crossturn_adapters.openai_chat.dialect import Dialect
 from crossturn_adapters.openai_chat.notes import BlockNotes
-from crossturn_adapters.openai_chat.parts import read_part, write_part
+from crossturn_adapters.openai_chat.parts import read_parts, write_part
 from crossturn_adapters.openai_chat.reasoning import read_reasoning, write_reasoning
 from crossturn_adapters.openai_chat.tags import find_opening, read_tags, write_tags, writes_tags
 
@@ -21,18 +21,18 @@ _SAYING_KEYS = frozenset({"tool_calls", "function_call", "refusal", "audio"})
 def read_assistant(
     dialect: Dialect, reader: Reader, wire: Json, is_reply: bool = False, model: str | None = None
 ) -> Message:
-    content, call_wires = wire.get("content"), objects(wire, "tool_calls")
+    content, call_wires = wire.get("content"), objects(wire, "tool_calls") if "tool_calls" in wire else None
     has_tags: object
     if content is None or type(content) is str:
         message = Message("assistant", (Text(content),) if content else (), provider=reader.issuer)
         has_tags = content and find_opening(content)
     elif type(content) in (list, tuple):
-        parts = [read_part(dialect, reader, each) for each in objects(wire, "content")]
+        parts = read_parts(dialect, reader, wire)
         message = reader.noted(message_of(reader, "assistant", parts), AS_LIST if parts else TurnNotes())
         has_tags = parts and not is_reply and type(parts[0]) is Text and find_opening(parts[0].text)
     else:
         raise mismatch(wire, "content", "a string, a list or null")
-    if not wire.keys() <= _CORE_KEYS:
+    if not _CORE_KEYS.issuperset(wire):
         message = _with_other_keys(dialect, reader, wire, message, is_reply)
     if has_tags and writes_tags(reader.issuer, model):
         message = message.replace(content=read_tags(reader, message.content, type(content) is not str, is_reply))
@@ -40,7 +40,10 @@ def read_assistant(
         message = reader.marked(message, empty=True)
     ours = write_assistant(dialect, message, is_reply, call_wires)
     if call_wires:
-        message = message.replace(content=(*message.content, *[read_call(reader, each) for each in call_wires]))
+        blocks = list(message.content)
+        for each in call_wires:
+            blocks.append(read_call(reader, each))
+        message = message.replace(content=tuple(blocks))
     return reader.keep(message, wire, ours)
 
 

@@ -39,7 +39,7 @@ def _read_function(reader: Reader, call_id: str, function: Json) -> tuple[ToolCa
     if type(arguments) is dict:  # Mistral and Ollama allow an object
         call = ToolCall(call_id, name, arguments)
         return call, arguments_text(call)
-    text = maybe(function, "arguments", str) or ""
+    text = arguments if type(arguments) is str else maybe(function, "arguments", str) or ""
     return reader.call(call_id, name, text), text
 
 

@@ -52,7 +52,7 @@ class _Refusals(Repairs):
             return value
         for key in self._dialect.refused_keys:
             # OpenAI: "'messages[1].tool_calls': empty array". It does take a null.
-            if leftover(value, key) is not None and (repaired := without(value, key)) != value:
+            if leftover(value, key) is not None and (repaired := without(value, key)) is not value:
                 self.report.add(rules.REFUSED_FIELD, key)
                 value = repaired
         return self._without_refused_parts(value) if self._dialect.refused_parts else value

@@ -4,14 +4,14 @@ from functools import partial
 from typing import Any
 
 from crossturn import Message, Text
-from crossturn.adapter import Json, Reader, inner, mismatch, need, objects, restore, unfold
+from crossturn.adapter import Json, Reader, inner, mismatch, need, restore, unfold
 from crossturn_adapters._shared.cache_control import read_marker, with_marker
 from crossturn_adapters._shared.turns import AS_LIST, TurnNotes, message_of, plain_text
 from crossturn_adapters.openai_chat.assistant import read_assistant, write_assistant
 from crossturn_adapters.openai_chat.calls import legacy_id
 from crossturn_adapters.openai_chat.dialect import Dialect, WithDialect
 from crossturn_adapters.openai_chat.notes import BlockNotes
-from crossturn_adapters.openai_chat.parts import read_part, write_part
+from crossturn_adapters.openai_chat.parts import read_parts, write_part
 
 _ROLES: dict[str, Any] = {"user": "user", "system": "system", "developer": "system", "tool": "tool", "function": "tool"}
 
@@ -37,14 +37,15 @@ def read_messages(provider: WithDialect, reader: Reader, wires: list[Json], mode
 
 def _read_message(dialect: Dialect, reader: Reader, wire: Json, role: Any) -> Message:
     content, call_id, legacy_name = wire.get("content"), None, None
-    if wire["role"] == "function":
-        call_id = legacy_id(legacy_name := need(wire, "name", str))
-    elif role == "tool":
-        call_id = need(wire, "tool_call_id", str)
+    if role == "tool":
+        if wire["role"] == "function":
+            call_id = legacy_id(legacy_name := need(wire, "name", str))
+        else:
+            call_id = need(wire, "tool_call_id", str)
     if type(content) is str or (content is None and role == "tool"):
-        message = Message(role, (Text(content),) if content else (), tool_call_id=call_id)
+        message = Message(role, (Text(content),) if content else (), call_id)
     elif type(content) in (list, tuple):
-        parts = [read_part(dialect, reader, each) for each in objects(wire, "content")]
+        parts = read_parts(dialect, reader, wire)
         message = message_of(reader, role, parts).replace(tool_call_id=call_id)
         message = reader.spelled(message, AS_LIST) if parts else message
     else:

@@ -53,13 +53,13 @@ def read_options(dialect: Dialect, body: Json, is_legacy: bool) -> tuple[Options
         options |= response_format.read(inner(body, "response_format"))
     if not _RARE_WIRE_KEYS.isdisjoint(body):
         options |= _RARE.read(body) | {"seed": maybe(body, dialect.seed_key, int)}
-    choice = body.get("function_call" if is_legacy else "tool_choice")
-    if is_legacy and isinstance(choice, dict):
-        choice = {"type": "function", "function": choice}
-    options |= openai.read_tool_choice(choice, KINDS)
+    if (choice := body.get("function_call" if is_legacy else "tool_choice")) is not None:
+        if is_legacy and isinstance(choice, dict):
+            choice = {"type": "function", "function": choice}
+        options |= openai.read_tool_choice(choice, KINDS)
     spelling: dict[str, Any] = {}
     for key in ("max_tokens", "max_completion_tokens"):
-        if (limit := maybe(body, key, int)) is not None:
+        if key in body and (limit := maybe(body, key, int)) is not None:
             options["max_tokens"], spelling["limit_key"] = limit, key
     if not _THINKING_KEYS.isdisjoint(body):
         key = dialect.effort_key
@@ -75,12 +75,12 @@ def write_options(provider: WithDialect, request: Request) -> Json:
     body = {"model": request.model, **OPTIONS.write(options)} if request.model else OPTIONS.write(options)
     if options.max_tokens is not None:
         body[notes.limit_key or dialect.limit_key] = options.max_tokens
-    entries = free_text_entries(request, openai.nested) if options.allowed_tools else {}
-    choice = openai.write_tool_choice(options, openai.nested, entries)
-    if choice and notes.functions:
-        body["function_call"] = choice.get("function", choice) if isinstance(choice, dict) else choice
-    elif choice:
-        body["tool_choice"] = choice
+    if options.tool_choice or options.allowed_tools:
+        choice = openai.write_tool_choice(options, openai.nested, free_text_entries(request, openai.nested))
+        if notes.functions:
+            body["function_call"] = choice.get("function", choice) if isinstance(choice, dict) else choice
+        else:
+            body["tool_choice"] = choice
     if options.response_schema is not None:
         body["response_format"] = response_format.write(options, openai.nested)
     if options.thinking is not None:

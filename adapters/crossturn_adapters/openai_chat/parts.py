@@ -1,7 +1,7 @@
 """The parts of a Chat message's content, both ways."""
 
 from crossturn import Content, File, Image, Text, Thinking
-from crossturn.adapter import Decoded, Json, Notes, Reader, Unknown, maybe, need, restore
+from crossturn.adapter import Decoded, Json, Notes, Reader, Unknown, maybe, need, objects, restore
 from crossturn_adapters._shared.cache_control import read_marker, with_marker
 from crossturn_adapters._shared.openai import AUDIO_FORMATS, AUDIO_TYPES, file_fields, nested, read_file
 from crossturn_adapters.openai_chat.dialect import Dialect
@@ -14,7 +14,11 @@ class _AudioNotes(Notes, frozen=True):
     """The audio was one string, and not an object."""
 
 
-def read_part(dialect: Dialect, reader: Reader, wire: Json) -> Decoded:
+def read_parts(dialect: Dialect, reader: Reader, message: Json) -> list[Decoded]:
+    return [_read_part(dialect, reader, each) for each in objects(message, "content")]
+
+
+def _read_part(dialect: Dialect, reader: Reader, wire: Json) -> Decoded:
     block: Text | Thinking | Image | File
     match kind := need(wire, "type", str):
         case "text":
@@ -50,7 +54,7 @@ def read_part(dialect: Dialect, reader: Reader, wire: Json) -> Decoded:
 def write_part(dialect: Dialect, block: Content) -> Json:
     wire: Json
     if type(block) is Text:
-        kind = "refusal" if BlockNotes.of(block).key == "refusal" else "text"
+        kind = "refusal" if block.residue is not None and BlockNotes.of(block).key == "refusal" else "text"
         wire = {"type": kind, kind: block.text}
     elif type(block) is Thinking:
         wire = thinking_chunk(block.text)

@@ -24,7 +24,10 @@ def read_request(provider: WithDialect, body: Json, reader: Reader) -> Request:
     if is_legacy:
         request = reader.noted(request, RequestNotes(functions=True))
     request = reader.spelled(request, spelling)
-    ours = write_options(provider, request) | {"messages": body["messages"]} | ({tools_key: wires} if wires else {})
+    ours = write_options(provider, request)
+    ours["messages"] = body["messages"]
+    if wires:
+        ours[tools_key] = wires
     if "store" in provider.profile.options.unsupported_options:  # it is only sent back where it came
         ours.pop("store", None)
     return reader.keep(request, body, ours)

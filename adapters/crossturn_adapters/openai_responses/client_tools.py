@@ -70,10 +70,16 @@ def read_call(reader: Reader, kind: str, wire: Json) -> ToolCall:
         name, text = need(wire, "name", str), need(wire, "input", str)
         call = _in_namespace(reader, ToolCall(call_id, name, text, residue=reader.residue(free_text=True)), wire)
     else:
-        name, arguments = kind.removesuffix("_call"), {key: wire[key] for key in _ARGUMENT_KEYS if key in wire}
-        call = ToolCall(call_id, name, arguments, residue=reader.residue(built_in=name in ARGUMENT_KEYS))
+        name = kind.removesuffix("_call")
+        call = ToolCall(
+            call_id, name, _built_in_arguments(wire), residue=reader.residue(built_in=name in ARGUMENT_KEYS)
+        )
     call = reader.noted(call, ItemNotes(item=kind))
     return reader.keep(call, wire, write_call(call))
+
+
+def _built_in_arguments(wire: Json) -> Json:
+    return {key: wire[key] for key in _ARGUMENT_KEYS if key in wire}
 
 
 def _in_namespace(reader: Reader, call: ToolCall, wire: Json) -> ToolCall:

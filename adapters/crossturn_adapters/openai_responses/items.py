@@ -110,10 +110,13 @@ class ItemReader:
     def _read_output_message(self, wire: Json) -> Decoded:
         reader, content = self.reader, wire.get("content")
         if type(content) is str:
-            text = Text(content) if content else reader.marked(Text(""), empty=True)
-            return reader.keep(text, wire, _message_wire(content))
+            whole = Text(content) if content else reader.marked(Text(""), empty=True)
+            return reader.keep(whole, wire, _message_wire(content))
         parts = objects(wire, "content", required=True)
-        texts = [each for part in parts if (each := read_output_part(reader, part))]
+        texts = []
+        for part in parts:
+            if text := read_output_part(reader, part):
+                texts.append(text)
         if not texts or len(texts) < len(parts):
             return Unknown("message", wire, text="".join(each.text for each in texts))
         first = reader.spelled(texts[0], _AS_LIST)

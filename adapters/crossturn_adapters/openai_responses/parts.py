@@ -65,9 +65,9 @@ def read_output_part(reader: Reader, wire: Json) -> Text | None:
 
 
 def write_output_part(block: Text) -> Json:
-    if ItemNotes.of(block).refusal:
+    if block.residue is not None and ItemNotes.of(block).refusal:
         return {"type": "refusal", "refusal": block.text}
-    notes = [
-        restore(openai.citation_wire(each, openai.flat, len(block.text)), each.residue) for each in block.citations
-    ]
+    notes = []
+    for each in block.citations:
+        notes.append(restore(openai.citation_wire(each, openai.flat, len(block.text)), each.residue))
     return {"type": "output_text", "text": block.text, "annotations": notes}

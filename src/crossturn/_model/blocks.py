@@ -92,17 +92,23 @@ class _Media(_Sealed, frozen=True):
     residue: Residue | None = None
 
     def __post_init__(self) -> None:
+        match self.data, self.url, self.file_id:
+            case (str(), None, None) | (None, str(), None) | (None, None, str()):
+                pass
+            case _:
+                raise self._bad_source()
+        if self.data is not None:
+            if not self.mime_type:
+                raise ContentPartError(f"{type(self).__name__} needs a mime_type for its data")
+            if not media.looks_standard(self.data):
+                force_setattr(self, "data", media.standard_base64(self.data))
+
+    def _bad_source(self) -> ContentPartError:
         kind = type(self).__name__
         given = [name for name in ("data", "url", "file_id") if getattr(self, name) is not None]
         if len(given) != 1:
-            raise ContentPartError(f"{kind} takes exactly one of data, url and file_id, got {given or 'none'}")
-        if not isinstance(source := getattr(self, given[0]), str):
-            raise ContentPartError(f"{kind}.{given[0]} is a string, got {type(source).__name__}")
-        if self.data is not None:
-            if not self.mime_type:
-                raise ContentPartError(f"{kind} needs a mime_type for its data")
-            if not media.looks_standard(self.data):
-                force_setattr(self, "data", media.standard_base64(self.data))
+            return ContentPartError(f"{kind} takes exactly one of data, url and file_id, got {given or 'none'}")
+        return ContentPartError(f"{kind}.{given[0]} is a string, got {type(getattr(self, given[0])).__name__}")
 
     @property
     def as_url(self) -> str | None:

@@ -5,22 +5,25 @@ value is read, `mark_echoes` finds such repeats and notes a hash of what the val
 sent or stored, `without_stale_echoes` compares the hash. So an edit is noticed however it was made, even in place.
 """
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterable, Set
 from functools import partial
+from hashlib import sha256
+from operator import is_
 from typing import Any, TypeVar
 
-from crossturn._json import digest, dump
+from crossturn._json import dump, encode
 from crossturn._model.blocks import Citation, File, Image, Text, Thinking, ToolCall
 from crossturn._model.message import Message
 from crossturn._model.request import Request, ServerTool, Tool
 from crossturn._model.residue import Edit, Residue
-from crossturn._paths import strings_in
 
 _Whole = TypeVar("_Whole", Request, Message)
 
 # Shorter strings than these may stand inside one another by chance.
 _SHORTEST_TEXT = 4
 _SHORTEST_EXCERPT = 16
+_WIRE_JSON = frozenset((dict, list))
+"""A note of these types is the provider's own JSON, and may repeat anything."""
 
 
 def mark_echoes(whole: _Whole, echo_keys: Set[str]) -> _Whole:
@@ -35,101 +38,132 @@ def without_stale_echoes(whole: _Whole) -> _Whole:
 def map_holders(whole: _Whole, change: Callable[[Any, Any], Any]) -> _Whole:
     """`whole` with `change(value, parent)` made to each value that has residue. It is the same object if none is."""
     if isinstance(whole, Message):
-        return _map_message(whole, change)  # type: ignore[return-value]
-    messages = tuple([_map_message(message, change) for message in whole.messages])
+        return _map_messages((whole,), change)[0]  # type: ignore[return-value]
     tools = tuple([tool if tool.residue is None else change(tool, whole) for tool in whole.tools])
-    request = whole.replace(messages=messages, tools=tools)
+    request = whole.replace(messages=_map_messages(whole.messages, change), tools=tools)
     return request if request.residue is None else change(request, None)
 
 
-def _map_message(message: Message, change: Callable[[Any, Any], Any]) -> Message:
-    blocks = None
-    for index, block in enumerate(message.content):
-        changed = block
+def _map_messages(messages: Iterable[Message], change: Callable[[Any, Any], Any]) -> tuple[Message, ...]:
+    mapped = []
+    for message in messages:
+        for block in message.content:
+            if getattr(block, "residue", None) is not None or (type(block) is Text and block.citations):
+                message = _map_blocks(message, change)
+                break
+        mapped.append(message if message.residue is None else change(message, None))
+    return tuple(mapped)
+
+
+def _map_blocks(message: Message, change: Callable[[Any, Any], Any]) -> Message:
+    blocks = []
+    for block in message.content:
         if type(block) is Text and block.citations:
-            citations = (each if each.residue is None else change(each, block) for each in block.citations)
-            changed = block.replace(citations=tuple(citations))
-        if getattr(block, "residue", None) is not None:
-            changed = change(changed, message)
-        if changed is not block:
-            blocks = blocks or list(message.content)
-            blocks[index] = changed
-    if blocks:
-        message = message.replace(content=tuple(blocks))
-    return message if message.residue is None else change(message, None)
+            block = _map_citations(block, change)
+        blocks.append(block if getattr(block, "residue", None) is None else change(block, message))
+    return message if all(map(is_, blocks, message.content)) else message.replace(content=tuple(blocks))
 
 
-def _said(value: object) -> list[str | None]:
+def _map_citations(block: Text, change: Callable[[Any, Any], Any]) -> Text:
+    citations = (each if each.residue is None else change(each, block) for each in block.citations)
+    return block.replace(citations=tuple(citations))
+
+
+def _said(value: Any) -> list[Any]:
     """The neutral fields of a value that its residue could repeat. Their hash is stored, so this list is fixed."""
-    match value:
-        case Text() | Thinking():
-            return [value.text]
-        case ToolCall(output=None):
-            return [dump(value.arguments)]
-        case ToolCall(output=output) if output:
-            return [dump(value.arguments), output.content, "failed" if output.is_error else None]
-        case Image() | File():
-            return [value.data, value.url, value.file_id, value.filename]
-        case Message():
-            return [text for block in value.content for text in _said(block)]
-        case Tool():
-            grammar = [value.grammar.definition] if value.grammar else []
-            return [value.name, value.description, dump(value.parameters), *grammar]
-        case ServerTool():
-            return [*(value.allowed_domains or ()), *(value.blocked_domains or ())]
-        case Request(options=options):
-            tools = [text for tool in value.tools for text in _said(tool)]
-            settings = dump([options.tool_choice, options.response_schema])
-            return [*tools, *(options.stop or ()), *(options.allowed_tools or ()), settings]
+    kind = type(value)
+    if kind is ToolCall:
+        if (output := value.output) is None:
+            return [value.arguments]
+        return [value.arguments, output.content, "failed" if output.is_error else None]
+    if kind is Text or kind is Thinking:
+        return [value.text]
+    if kind is Message:
+        return [each for block in value.content for each in _said(block)]
+    if kind is Image or kind is File:
+        return [value.data, value.url, value.file_id, value.filename]
+    if kind is Tool:
+        return [value.name, value.description, value.parameters, value.grammar and value.grammar.definition]
+    if kind is ServerTool:
+        return [*(value.allowed_domains or ()), *(value.blocked_domains or ())]
+    if kind is Request:
+        options, tools = value.options, [each for tool in value.tools for each in _said(tool)]
+        settings = [options.tool_choice, options.response_schema]
+        return [*tools, *(options.stop or ()), *(options.allowed_tools or ()), settings]
     return []
 
 
-def _basis(value: Any, parent: Any) -> str:
-    quotes_parent = isinstance(value, Citation) or value.residue.marks.quotes_message
-    return digest([_said(value), parent.text if quotes_parent else None])[:16]
+def _basis(value: Any, residue: Residue, parent: Any) -> str:
+    said = _said(value)
+    if residue.marks.quotes_message or type(value) is Citation:
+        said.append(parent.text)
+    return sha256(encode(said)).hexdigest()[:16]
 
 
 def _marked(echo_keys: Set[str], value: Any, parent: Any) -> Any:
     residue: Residue = value.residue
-    repeats = isinstance(value, Citation) or residue.marks.arguments_text is not None
-    repeats = repeats or any(map(_is_wire_json, (residue.notes or {}).values()))
-    if isinstance(value, ToolCall) and value.output is not None:
+    repeats = residue.marks.arguments_text is not None or type(value) is Citation
+    if residue.notes and not _WIRE_JSON.isdisjoint(map(type, residue.notes.values())):
+        repeats = True
+    if type(value) is ToolCall and value.output is not None:
         repeats = True
         if isinstance(value.output.raw, dict) and not echo_keys.isdisjoint(value.output.raw):
             residue = residue.replace(marks=residue.marks.replace(quotes_message=True))
     if residue.unmapped or residue.spelling or residue.envelope:
-        texts = [text for text in _said(value) if text]
-        for group in ("unmapped", "spelling", "envelope"):
-            edits = getattr(residue, group)
-            # A request's other settings may name a tool, and still hold when the tools change.
-            wanted = [] if group == "unmapped" and isinstance(value, Request) else texts
-            marked = tuple(edit.replace(echo=True) if _is_echo(edit, wanted, echo_keys) else edit for edit in edits)
-            if any(edit.echo for edit in marked):
-                residue, repeats = residue.replace(**{group: marked}), True
-    if not repeats:
-        return value
-    return value.replace(residue=residue.replace(basis=_basis(value.replace(residue=residue), parent)))
+        if (marked := _with_echoes(value, residue, echo_keys)) is not residue:
+            residue, repeats = marked, True
+    return value.replace(residue=residue.replace(basis=_basis(value, residue, parent))) if repeats else value
 
 
-def _is_wire_json(note: object) -> bool:
-    return isinstance(note, dict | list)
+def _with_echoes(value: Any, residue: Residue, echo_keys: Set[str]) -> Residue:
+    """`residue` with the edits that repeat `value` marked. It is the same object if none does."""
+    texts = None
+    for group in ("unmapped", "spelling", "envelope"):
+        edits: tuple[Edit, ...] = getattr(residue, group)
+        # A request's other settings may name a tool, and still hold when the tools change.
+        may_quote = group != "unmapped" or type(value) is not Request
+        echoes = []
+        for edit in edits:
+            if edit.echo or (edit.theirs and not echo_keys.isdisjoint(edit.path)):
+                echoes.append(edit)
+            elif may_quote and (strings := _strings(edit)):
+                texts = texts or [each if type(each) is str else dump(each) for each in _said(value) if each]
+                if _overlap(texts, strings):
+                    echoes.append(edit)
+        if echoes:
+            found = set(map(id, echoes))
+            marked = [edit.replace(echo=True) if id(edit) in found else edit for edit in edits]
+            residue = residue.replace(**{group: tuple(marked)})
+    return residue
 
 
-def _is_echo(edit: Edit, texts: list[str], echo_keys: Set[str]) -> bool:
-    if edit.theirs and not echo_keys.isdisjoint(edit.path):
-        return True
-    return any(_overlap(text, string) for string in strings_in([edit.theirs, edit.ours]) for text in texts)
+def _strings(edit: Edit) -> list[str]:
+    """Every string that is a value, on either side."""
+    strings, values = [], [edit.theirs, edit.ours]
+    for value in values:  # it grows as we go
+        if type(value) is str:
+            strings.append(value)
+        elif type(value) is dict:
+            values += value.values()
+        elif type(value) is list or type(value) is tuple:
+            values += value
+    return strings
 
 
-def _overlap(text: str, string: str) -> bool:
-    if len(string) >= len(text):
-        return text == string or (len(text) >= _SHORTEST_TEXT and text in string)
-    return len(string) >= _SHORTEST_EXCERPT and string in text
+def _overlap(texts: list[str], strings: list[str]) -> bool:
+    for text in texts:
+        for string in strings:
+            if len(string) < len(text):
+                if len(string) >= _SHORTEST_EXCERPT and string in text:
+                    return True
+            elif text == string or (len(text) >= _SHORTEST_TEXT and text in string):
+                return True
+    return False
 
 
 def _refreshed(value: Any, parent: Any) -> Any:
     residue: Residue = value.residue
-    if residue.basis is None or residue.basis == _basis(value, parent):
+    if residue.basis is None or residue.basis == _basis(value, residue, parent):
         return value
     if isinstance(value, Citation):  # the source stays, but its span and quote were for other words
         return Citation(value.title, value.url)
@@ -137,7 +171,7 @@ def _refreshed(value: Any, parent: Any) -> Any:
         return value.replace(output=value.output.replace(raw=None), residue=None)
     residue = residue.replace(
         marks=residue.marks.replace(arguments_text=None, other_answers=False),
-        notes={name: note for name, note in (residue.notes or {}).items() if not _is_wire_json(note)} or None,
+        notes={name: note for name, note in (residue.notes or {}).items() if type(note) not in _WIRE_JSON} or None,
         unmapped=tuple(edit for edit in residue.unmapped if not edit.echo),
         spelling=tuple(edit for edit in residue.spelling if not edit.echo),
         envelope=tuple(edit for edit in residue.envelope if not edit.echo),

@@ -37,7 +37,9 @@ def set_max_part_bytes(limit: int | None) -> None:
 
 
 def size_limit(per_call: int | None = None) -> int | None:
-    return min((limit for limit in (per_call, _max_part_bytes) if limit is not None), default=None)
+    if per_call is None or _max_part_bytes is None:
+        return _max_part_bytes if per_call is None else per_call
+    return min(per_call, _max_part_bytes)
 
 
 def refuse_oversize(size: int, per_call: int | None = None) -> None:

@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta
 from crossturn._model.value import Value
 
 
-class Edit(Value, frozen=True):
+class Edit(Value, frozen=True, gc=False):
     """Where our encoder writes `ours` at `path`, the provider wrote `theirs`. An unset side has no such key.
 
     An edit applies only while the encoder still writes `ours`, so it never undoes a change to a neutral field.

@@ -37,7 +37,7 @@ def is_only_words(message: Message) -> bool:
     return block.text != "" and not block.text.isspace()
 
 
-class ContentPass(Struct):
+class ContentPass(Struct, gc=False):
     """Takes messages one at a time."""
 
     context: Context
@@ -73,7 +73,7 @@ class ContentPass(Struct):
             message = self._rebuilt(message, replaced)
         if not message.content:
             return self._filled(message, was_emptied=bool(replaced))
-        return self._captioned(message) if context.saw_media else message
+        return self._captioned(message) if context.profile.media.files_need_text else message
 
     def carry(self, block: Content, role: str) -> None:
         if not self.carried:
@@ -123,7 +123,7 @@ class ContentPass(Struct):
 
     def _media(self, block: Image | File, message: Message) -> Content | None:
         context = self.context
-        context.saw_media = True
+        context.bulky.add(self.report.message or 0)
         taken = in_a_form_that_is_taken(context, block) if type(block) is File else block
         if isinstance(taken, Text):
             return self._text(taken, message)
@@ -142,23 +142,28 @@ class ContentPass(Struct):
         return None
 
     def _rebuilt(self, message: Message, replaced: dict[int, Content | None]) -> Message:
-        is_own = self.context.is_own(message)
-        blocks = (replaced.get(index, block) for index, block in enumerate(message.content))
+        context, residue = self.context, message.residue
+        is_own = context.is_own(message)
+        if residue is not None:
+            if residue.marks.before_results:
+                self.report.add(rules.AFTER_RESULTS)
+            if residue.envelope:
+                context.bulky.add(self.report.message or 0)
+        settled = context.settle_residue(message, message) or message
+        if not replaced and (is_own or residue is None or not residue.unknown):
+            return settled
         pieces: list[Piece] = []
-        for piece in pieces_of(message):
+        index = 0
+        for piece in pieces_of(settled if is_own else message):
             if not isinstance(piece, Unknown):
-                if (block := next(blocks)) is not None:
+                if (block := replaced.get(index, piece)) is not None:
                     pieces.append(block)
+                index += 1
             elif is_own:
                 pieces.append(piece)
             elif piece.text:
                 pieces.append(Text(piece.text))
-        if self._joins_texts:
-            pieces = _joined_texts(pieces)
-        if message.residue is not None and message.residue.marks.before_results:
-            self.report.add(rules.AFTER_RESULTS)
-        settled = self.context.settle_residue(message, message) or message
-        return settled if is_own and not replaced else with_pieces(settled, pieces)
+        return with_pieces(settled, _joined_texts(pieces) if self._joins_texts else pieces)
 
     def _filled(self, message: Message, was_emptied: bool) -> Message:
         """Anthropic: "all messages must have non-empty content"."""
@@ -174,7 +179,7 @@ class ContentPass(Struct):
 
     def _captioned(self, message: Message) -> Message:
         """Bedrock: "A text block must be included when using documents"."""
-        if not self.context.profile.media.files_need_text or message.role != "user":
+        if message.role != "user":
             return message
         files = [block for block in message.content if type(block) is File]
         if not files or Text in map(type, message.content) or any(map(self.context.is_own, files)):

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from crossturn._model.blocks import ToolCall
 from crossturn._model.message import Message
 from crossturn._model.request import Request
-from crossturn._model.residue import Edit, Held, Holder, Marks, Residue
+from crossturn._model.residue import NO_MARKS, Edit, Held, Holder, Marks, Residue
 from crossturn._prepare.cache_markers import CacheMarkers
 from crossturn._profile import rules
 from crossturn._profile.report import Report
@@ -17,6 +17,7 @@ from crossturn._wire.provider import Provider
 class Context:
     __slots__ = (
         "_markers",
+        "bulky",
         "for_reply",
         "is_home",
         "name",
@@ -25,7 +26,6 @@ class Context:
         "repairs",
         "report",
         "request",
-        "saw_media",
     )
 
     def __init__(self, request: Request, provider: Provider, report: Report, for_reply: bool = False) -> None:
@@ -36,7 +36,8 @@ class Context:
         self.is_home = request.provider == provider.name
         """The request was read from the target's own wire."""
         self.repairs = provider.repairs(request, report, self.is_home)
-        self.saw_media = False
+        self.bulky: set[int] = set()
+        """The messages in which the pass met media, or the rest of a reply's body."""
         self._markers: CacheMarkers | None = None
 
     def is_own(self, value: Holder) -> bool:
@@ -55,13 +56,14 @@ class Context:
             self.report_left_behind(residue)
             if residue.envelope and getattr(value, "role", None) != "assistant":  # a reply's is only its metadata
                 self._report_unmapped([edit for edit in residue.envelope if edit.ours is UNSET and edit.theirs])
-            return value.replace(residue=_portable(marks, value))
+            return value.replace(residue=None if marks is NO_MARKS else _portable(marks, value))
         if marks is not residue.marks:
             value = value.replace(residue=residue.replace(marks=marks))
         return value if self.for_reply else self.repairs.own_value(value, message)
 
     def report_left_behind(self, residue: Residue) -> None:
-        self._report_unmapped(residue.unmapped)
+        if residue.unmapped:
+            self._report_unmapped(residue.unmapped)
         if residue.marks.other_answers and self.for_reply:
             self.report.add(rules.OTHER_ANSWERS)
         for unknown in residue.unknown:

@@ -19,6 +19,8 @@ class OpenCall(Struct, gc=False):
 class OpenCalls(dict[str | None, list[OpenCall]]):
     """By the id that the caller knows them by. Calls that share an id are answered in order; no list is empty."""
 
+    __slots__ = ()
+
     def answer(self, call_id: str | None) -> OpenCall | None:
         calls = self.get(call_id)
         if calls is None:

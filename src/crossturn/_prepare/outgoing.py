@@ -12,7 +12,7 @@ from crossturn._profile.groups.turns import TurnRules
 from crossturn._profile.report import Report
 
 
-class Outgoing(Struct):
+class Outgoing(Struct, gc=False):
     turns: TurnRules
     report: Report
     messages: list[Message] = []

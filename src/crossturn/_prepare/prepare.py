@@ -46,9 +46,9 @@ def unique_id(prefix: str) -> str:
 
 
 def _sendable(run: Callable[[Context], Request], context: Context) -> Request:
-    """The check comes second because the pass finds out whether there is media to step around. It seldom fails."""
+    """The check comes second because the pass finds out what there is to step around. It seldom fails."""
     prepared = run(context)
-    if is_surely_sendable(context.request, context.saw_media):
+    if is_surely_sendable(context):
         return prepared
     context.report.clear()
     repaired = made_sendable(context.request, context.report)

@@ -11,11 +11,11 @@ from crossturn._prepare.open_calls import OpenCall
 from crossturn._profile import rules
 
 
-def demands_proofs(context: Context) -> bool:
-    demands = context.profile.content
-    if demands.thinking_placeholder is not None:
-        return context.request.options.thinking != "none" or "none" not in context.profile.options.efforts
-    return demands.signature_placeholder is not None
+def demands_thinking(context: Context) -> bool:
+    """Whether every turn needs reasoning. A signature is demanded only of calls."""
+    if context.profile.content.thinking_placeholder is None:
+        return False
+    return context.request.options.thinking != "none" or "none" not in context.profile.options.efforts
 
 
 class Proofs(Struct):
@@ -27,6 +27,7 @@ class Proofs(Struct):
 
     context: Context
     sent: list[Message]
+    demands_thinking: bool
     owed: list[tuple[int, OpenCall]] = []
     """Each turn's index in `sent`, with its first call."""
 
@@ -48,9 +49,9 @@ class Proofs(Struct):
     def _prove(self, index: int, origin: int | None, first_call: OpenCall | None) -> None:
         demands, report, message = self.context.profile.content, self.context.report, self.sent[index]
         # DeepSeek: "The `reasoning_content` in the thinking mode must be passed back to the API"
-        if demands.thinking_placeholder is not None and not any(map(_is_proof, message.content)):
+        if self.demands_thinking and not any(map(_is_proof, message.content)):
             report.add_at(origin, None, rules.PLACEHOLDER_THINKING)
-            message = prepended(Thinking(demands.thinking_placeholder, issuer=self.context.name), message)
+            message = prepended(Thinking(demands.thinking_placeholder or "", issuer=self.context.name), message)
         # Gemini: "Function call is missing a thought_signature in functionCall parts"
         if first_call and demands.signature_placeholder and (call := message.tool_calls[0]).signature is None:
             report.add_at(origin, first_call.block, rules.PLACEHOLDER_SIGNATURE)

@@ -12,7 +12,7 @@ from crossturn._prepare.context import Context
 from crossturn._prepare.names import Names
 from crossturn._prepare.open_calls import OpenCall, OpenCalls
 from crossturn._prepare.outgoing import Outgoing
-from crossturn._prepare.proofs import Proofs, demands_proofs
+from crossturn._prepare.proofs import Proofs, demands_thinking
 from crossturn._prepare.results import missing_result, orphan_as_user_turn, prepare_result
 from crossturn._prepare.server_calls import ServerCalls
 from crossturn._prepare.system_messages import as_reminders, may_stand_here, without_line
@@ -43,8 +43,8 @@ class Turns:
         self.on_server = context.is_own(context.request) and bool(marks_of(context.request).history)
         """The conversation began on the target's server, so a result may answer a call that is not here."""
         self.content, self.sent = ContentPass(context, self.report), Outgoing(self.rules, self.report)
-        self.server_calls, self.proofs = ServerCalls(context, self.sent.messages), Proofs(context, self.sent.messages)
-        self.demands_proofs = demands_proofs(context)
+        self.server_calls = ServerCalls(context, self.sent.messages)
+        self.proofs = Proofs(context, self.sent.messages, demands_thinking(context))
         self.turn = 0
         """Counts the model's turns."""
         self.open = OpenCalls()
@@ -55,12 +55,14 @@ class Turns:
     def fold(self, messages: Iterable[Message]) -> list[Message]:
         report, sent, carried, roles = self.report, self.sent, self.content.carried, self.rules.roles
         # While any of these holds, even a turn of plain words has rules to go through.
-        pending = self.open, self.server_calls.open, self.demands_proofs
+        pending = self.open, self.server_calls.open, self.proofs.owed, self.proofs.demands_thinking
         for index, message in enumerate(messages):
             report.message = index
             role = message.role if type(message) is Message else None
             if role not in roles:
                 self._skip(message)
+            elif role == "tool":
+                self._result(message)
             elif role == _EXPECTED[sent.role] and not any(pending) and is_only_words(message):
                 if role == "assistant":
                     self.turn += 1
@@ -68,8 +70,6 @@ class Turns:
                 sent.role = role
             elif role == "assistant":
                 self._assistant(message, index)
-            elif role == "tool":
-                self._result(message)
             elif role == "user":
                 self._user(message)
             else:
@@ -95,7 +95,8 @@ class Turns:
         if not is_aside and not may_stand_here(self.context, message, is_leading=self.sent.role == "system"):
             self._demote(message)
             return
-        message = self.content.prepare(message)
+        if not is_only_words(message):
+            message = self.content.prepare(message)
         if is_aside and message.content:  # all that is left of it abroad is what its unknown items say
             self._system(message)
         elif not (message.content or is_own):
@@ -142,7 +143,7 @@ class Turns:
             self.sent.merge(message)  # the turn that it joins has its proofs already
             return
         self.sent.add_turn(message)
-        if self.demands_proofs:
+        if self.proofs.demands_thinking or (first_call and self.context.profile.content.signature_placeholder):
             self.proofs.note(message, is_own, first_call)
 
     def _open_calls(self, message: Message, index: int, is_own: bool) -> tuple[Message, OpenCall | None]:

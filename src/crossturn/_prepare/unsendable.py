@@ -7,46 +7,56 @@ from typing import Any
 import msgspec
 
 from crossturn._json import can_encode_utf8
-from crossturn._model.blocks import File, Image, Text, Thinking, ToolCall
+from crossturn._model.blocks import Content, File, Image, Text, Thinking, ToolCall
 from crossturn._model.message import Message
 from crossturn._model.options import Options
 from crossturn._model.request import Request
 from crossturn._model.residue import with_marks
+from crossturn._prepare.context import Context
 from crossturn._profile import rules
 from crossturn._profile.report import Report
 
 _pack = msgspec.msgpack.Encoder().encode
 _FLOAT_TAG = 0xCB
+_NOT_FINITE = frozenset(bytes((first, second)) for first in (0x7F, 0xFF) for second in range(0xF0, 0x100))
+"""How a float begins whose exponent is all ones."""
 
 
-def is_surely_sendable(request: Request, has_media: bool) -> bool:
+def is_surely_sendable(context: Context) -> bool:
     """MessagePack is the quickest way to look at everything: it refuses surrogates, and shows NaN as its bits."""
     try:
-        packed = _pack(_without_base64(request) if has_media else request)
+        packed = _pack(_without_bulk(context) if context.bulky else context.request)
     except (UnicodeEncodeError, OverflowError, TypeError):
         return False
     at = packed.find(_FLOAT_TAG)
     while at >= 0:
-        if int.from_bytes(packed[at + 1 : at + 3]) & 0x7FF0 == 0x7FF0:  # an exponent of all ones
+        if packed[at + 1 : at + 3] in _NOT_FINITE:
             return False
         at = packed.find(_FLOAT_TAG, at + 1)
     return True
 
 
-def _without_base64(request: Request) -> list[object]:
-    """All of a request but its inline data, which is ASCII and which it would be slow to copy."""
-    parts: list[object] = [request.replace(messages=())]
-    for message in request.messages:
-        for block in message.content:
-            if type(block) is Image or type(block) is File:
-                has_plain_url = can_encode_utf8(block.url or "")
-                parts.append(
-                    [has_plain_url or block.url, block.mime_type, block.file_id, block.filename, block.residue]
-                )
-            else:
-                parts.append(block)
-        parts.append([message.tool_call_id, message.tool_name, message.id, message.model, message.residue])
-    return parts
+def _without_bulk(context: Context) -> Request:
+    """All of a request but what is slow to copy and cannot matter.
+
+    Inline data is ASCII. The body around an earlier reply is never sent.
+    """
+    messages = list(context.request.messages)
+    for index in context.bulky:
+        message = messages[index]
+        residue = message.residue
+        if residue is not None and message.role == "assistant" and not context.for_reply:
+            residue = residue.replace(envelope=())
+        blocks = list(map(_without_base64, message.content))
+        messages[index] = message.replace(content=blocks, residue=residue)
+    return context.request.replace(messages=messages)
+
+
+def _without_base64(block: Content) -> object:
+    if type(block) is Image or type(block) is File:
+        has_plain_url = can_encode_utf8(block.url or "")
+        return [has_plain_url or block.url, block.mime_type, block.file_id, block.filename, block.residue]
+    return block
 
 
 def made_sendable(request: Request, report: Report) -> Request:

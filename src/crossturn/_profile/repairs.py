@@ -16,8 +16,10 @@ from crossturn._profile.report import Report
 class OptionsDraft(dict[str, Any]):
     """The options that are set, on their way to the wire. `pop` is for one whose absence says the same."""
 
+    __slots__ = ("_report",)
+
     def __init__(self, options: Options, report: Report) -> None:
-        super().__init__(detach(options))
+        self.update(detach(options))
         self._report = report
 
     def drop(self, name: str) -> None:

@@ -28,7 +28,7 @@ class Cause(Struct, frozen=True, gc=False):
     option: str | None
 
 
-class Report(Struct):
+class Report(Struct, gc=False):
     """The changes so far, and the place in the caller's conversation that is being worked on."""
 
     changes: list[Change] = []

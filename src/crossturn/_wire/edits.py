@@ -16,22 +16,27 @@ def differences(theirs: Json, ours: Json, aliases: dict[str, str], path: Path = 
     within = tag if path and type(tag := ours.get("type")) is str else None
     matched = 0
     for key, value in theirs.items():
-        our_key = key if key in ours else aliases.get(key, key)
-        if our_key not in ours or (our_key is not key and our_key in theirs):
-            edits.append(Edit((*path, key), theirs=value, within=within))
-            continue
-        matched += 1
-        if (written := ours[our_key]) is not value:
-            edits += _value_differences(value, written, aliases, (*path, our_key), within)
-        if our_key is not key:
+        if key in ours:
+            matched += 1
+            if (written := ours[key]) is not value:
+                edits += _value_differences(value, written, aliases, (*path, key), within)
+        elif key in aliases and (our_key := aliases[key]) in ours and our_key not in theirs:
+            matched += 1
+            edits += _value_differences(value, ours[our_key], aliases, (*path, our_key), within)
             edits.append(Edit((*path, our_key), renamed=key))
+        else:
+            edits.append(Edit((*path, key), value, within=within))
     if matched != len(ours):
-        present = {*theirs, *(aliases.get(key) for key in theirs)}
-        edits += [Edit((*path, key), ours=value, within=within) for key, value in ours.items() if key not in present]
+        present = {*theirs, *map(aliases.get, theirs)}
+        for key, value in ours.items():
+            if key not in present:
+                edits.append(Edit((*path, key), ours=value, within=within))
     return edits
 
 
 def _value_differences(theirs: Any, ours: Any, aliases: dict[str, str], path: Path, within: str | None) -> list[Edit]:
+    if theirs is ours:
+        return []
     if type(theirs) is type(ours):
         if type(ours) is dict:
             return differences(theirs, ours, aliases, path)
@@ -45,76 +50,89 @@ def _value_differences(theirs: Any, ours: Any, aliases: dict[str, str], path: Pa
 
 def apply(wire: Json, edits: Iterable[Edit]) -> Json:
     """`wire` with the edits that still fit. What they touch is copied, once: it may be a neutral value's own."""
-    copies: dict[int, Json] = {}
+    wire = wire.copy()
+    copies: dict[int, object] = {}
     for edit in edits:
-        if (changed := _applied(wire, edit.path, edit, copies)) is not None:
-            wire = changed
+        _apply_at(wire, edit.path, edit, copies)
     return wire
 
 
-def _applied(node: Any, path: Path, edit: Edit, copies: dict[int, Json]) -> Any:
-    """`node` with the edit made, or `None` where the edit no longer fits."""
-    key, rest = path[0], path[1:]
-    if isinstance(key, int):
-        if not rest or type(node) is not list or len(node) != 1:
-            return None
-        changed = _applied(node[0], rest, edit, copies)
-        return None if changed is None else [changed]
-    if type(node) is not dict:
-        return None
-    if not rest:
-        return _applied_here(node, key, edit, copies)
-    changed = _applied(node.get(key, {}), rest, edit, copies)
-    return None if changed is None else _with_key(node, key, changed, copies)
+def _apply_at(node: Any, path: Path, edit: Edit, copies: dict[int, object]) -> None:
+    """Make the edit in `node`, which is a copy, unless it no longer fits."""
+    key = path[0]
+    if len(path) > 1:
+        _apply_within(node, key, path[1:], edit, copies)
+    elif type(node) is dict and type(key) is str:
+        ours = node.get(key, UNSET)
+        if edit.renamed is not None:
+            _rename(node, key, edit.renamed)
+        elif ours is edit.ours or ours == edit.ours:
+            if edit.within is None or node.get("type") == edit.within:
+                node[key] = edit.theirs
+                if edit.theirs is UNSET:
+                    del node[key]
+        elif edit.ours is UNSET and type(ours) is type(edit.theirs) is dict and "type" not in ours:
+            node[key] = edit.theirs | ours  # a group of settings, to which a neutral field has since been added
 
 
-def _applied_here(node: Json, key: str, edit: Edit, copies: dict[int, Json]) -> Json | None:
-    ours = node.get(key, UNSET)
-    if edit.renamed is not None:
-        return None if ours is UNSET else {edit.renamed if name == key else name: each for name, each in node.items()}
-    if edit.ours is UNSET and type(ours) is type(edit.theirs) is dict and "type" not in ours:
-        # A group of settings, to which a neutral field has since been added.
-        return _with_key(node, key, edit.theirs | ours, copies)
-    if ours != edit.ours or (edit.within is not None and node.get("type") != edit.within):
-        return None
-    return _with_key(node, key, edit.theirs, copies)
-
-
-def _with_key(node: Json, key: str, value: Any, copies: dict[int, Json]) -> Json:
-    if id(node) not in copies:
-        node = dict(node)
-        copies[id(node)] = node
-    if value is UNSET:
-        node.pop(key, None)
+def _apply_within(node: Any, step: str | int, rest: Path, edit: Edit, copies: dict[int, object]) -> None:
+    if type(step) is str and type(node) is dict:
+        child = node.get(step, {})
+    elif step == 0 and type(node) is list and len(node) == 1:
+        child = node[0]
     else:
-        node[key] = value
-    return node
+        return
+    if type(child) is dict or type(child) is list:
+        if id(child) not in copies:
+            child = child.copy()
+            copies[id(child)] = child
+        was_filled = bool(child)
+        _apply_at(child, rest, edit, copies)
+        if child or was_filled:
+            node[step] = child
+
+
+def _rename(node: Json, key: str, new_key: str) -> None:
+    """The key keeps its place."""
+    items = [(new_key if name == key else name, value) for name, value in node.items()]
+    node.clear()
+    node.update(items)
 
 
 def restore(wire: Json, residue: Residue | None) -> Json:
     """What our encoder wrote, as the provider had written it."""
     if residue is None or not (residue.unmapped or residue.spelling):
         return wire
-    return apply(wire, (*residue.unmapped, *residue.spelling))
+    return apply(wire, residue.unmapped + residue.spelling)
 
 
 def restore_envelope(wire: Json, residue: Residue | None) -> Json:
-    return wire if residue is None else apply(wire, residue.envelope)
+    return wire if residue is None or not residue.envelope else apply(wire, residue.envelope)
 
 
 def leftover(value: Holder, key: str) -> Any:
     """What the provider wrote under a key that has no neutral field, or UNSET."""
-    edits = (*value.residue.unmapped, *value.residue.spelling) if value.residue else ()
-    return next((edit.theirs for edit in edits if edit.path[-1] == key), UNSET)
+    if (residue := value.residue) is not None:
+        for edit in residue.unmapped + residue.spelling:
+            if edit.path[-1] == key:
+                return edit.theirs
+    return UNSET
 
 
 def without(value: Held, key: str) -> Held:
-    """`value` with no memory of that wire key."""
-    if value.residue is None:
+    """`value` with no memory of that wire key. It is the same object if it had none."""
+    if (residue := value.residue) is None:
         return value
+    for edit in residue.unmapped + residue.spelling:
+        if _is_about(edit, key):
+            unmapped, spelling = _others(residue.unmapped, key), _others(residue.spelling, key)
+            return value.replace(residue=residue.replace(unmapped=unmapped, spelling=spelling))
+    return value
 
-    def others(edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
-        return tuple(edit for edit in edits if key not in (edit.path[-1], edit.renamed))
 
-    residue = value.residue.replace(unmapped=others(value.residue.unmapped), spelling=others(value.residue.spelling))
-    return value.replace(residue=residue)
+def _is_about(edit: Edit, key: str) -> bool:
+    return edit.path[-1] == key or edit.renamed == key
+
+
+def _others(edits: tuple[Edit, ...], key: str) -> tuple[Edit, ...]:
+    return tuple(edit for edit in edits if not _is_about(edit, key))

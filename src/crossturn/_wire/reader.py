@@ -8,7 +8,7 @@ from crossturn._errors import ContentPartError
 from crossturn._json import Json, dump, parse_object
 from crossturn._model import media
 from crossturn._model.blocks import File, Image, ToolCall
-from crossturn._model.residue import Edit, Held, Marks, Residue, marks_of
+from crossturn._model.residue import Edit, Held, Marks, Residue
 from crossturn._wire.edits import differences
 from crossturn._wire.keys import Keys
 from crossturn._wire.notes import Notes
@@ -38,14 +38,7 @@ class Reader(Struct):
     def keep(self, value: Held, theirs: Json, ours: Json) -> Held:
         """`value` with residue for every difference between the provider's JSON and ours for that value."""
         if theirs != ours and (self.exact or not self._adds_only_bookkeeping(theirs, ours)):
-            unmapped, spelling = [], []
-            for edit in self._edits(theirs, ours):
-                if self._matters(edit.path[-1], edit.theirs, edit.ours):
-                    unmapped.append(edit)
-                elif self.exact:
-                    spelling.append(edit)
-            if unmapped or spelling:
-                value = self._with_residue(value, unmapped=tuple(unmapped), spelling=tuple(spelling))
+            value = self._with_edits(value, self._edits(theirs, ours))
         if self.origins is not None:
             self.origins[id(value)] = value, theirs
         return value
@@ -54,16 +47,20 @@ class Reader(Struct):
         """Like `keep`, for the object around a value: a reply, or the turn or step that the value opens."""
         if theirs == ours:
             return value
-        return self._with_residue(value, envelope=tuple(self._edits(theirs, ours)))
+        residue = value.residue or Residue(self.issuer)
+        return self._with_residue(value, residue.replace(envelope=tuple(self._edits(theirs, ours))))
 
     def marked(self, value: Held, **marks: Any) -> Held:
         """`value` with these fields of Marks set."""
-        return self._with_residue(value, marks=marks_of(value).replace(**marks))
+        residue = value.residue or Residue(self.issuer)
+        return self._with_residue(value, residue.replace(marks=residue.marks.replace(**marks)))
 
     def noted(self, value: Held, notes: Notes) -> Held:
         """`value` with more notes for the format's writer."""
-        earlier = value.residue and value.residue.notes
-        return self._with_residue(value, notes={**(earlier or {}), **to_builtins(notes)} or None)
+        residue, added = value.residue or Residue(self.issuer), to_builtins(notes)
+        return self._with_residue(
+            value, residue.replace(notes=residue.notes | added if residue.notes else added or None)
+        )
 
     def spelled(self, value: Held, notes: Notes) -> Held:
         """Like `noted`, for notes that only serve to give the issuer its own spelling back."""
@@ -93,7 +90,7 @@ class Reader(Struct):
                 return ToolCall(call_id, name, text)
             arguments = {}
         if self.exact and dump(arguments) != text:
-            return ToolCall(call_id, name, arguments, residue=self.residue(arguments_text=text))
+            return ToolCall(call_id, name, arguments, residue=Residue(self.issuer, Marks(arguments_text=text)))
         return ToolCall(call_id, name, arguments)
 
     def server_call(self, call_id: str, name: str, arguments: Json | str, server_type: str) -> ToolCall:
@@ -118,14 +115,26 @@ class Reader(Struct):
         except ContentPartError as error:
             raise Malformed(error.reason, wire) from None
 
-    def _with_residue(self, value: Held, **fields: Any) -> Held:
-        residue = Residue(self.issuer, **fields) if value.residue is None else value.residue.replace(**fields)
-        return self.changed(value, residue=residue)
+    def _with_edits(self, value: Held, edits: list[Edit]) -> Held:
+        unmapped, spelling = [], []
+        for edit in edits:
+            if self._matters(edit.path[-1], edit.theirs, edit.ours):
+                unmapped.append(edit)
+            elif self.exact:
+                spelling.append(edit)
+        if not (unmapped or spelling):
+            return value
+        residue = value.residue or Residue(self.issuer)
+        return self._with_residue(value, residue.replace(unmapped=tuple(unmapped), spelling=tuple(spelling)))
+
+    def _with_residue(self, value: Held, residue: Residue) -> Held:
+        return value.replace(residue=residue) if self.origins is None else self.changed(value, residue=residue)
 
     def _adds_only_bookkeeping(self, theirs: Json, ours: Json) -> bool:
         """A quick test for the commonest difference, such as an item's id and status."""
-        for key in theirs.keys() - ours.keys():
-            if self.keys.bookkeeping.get(key) is not ...:
+        bookkeeping = self.keys.bookkeeping
+        for key in theirs:
+            if key not in ours and bookkeeping.get(key) is not ...:
                 return False
         return ours.items() <= theirs.items()
 

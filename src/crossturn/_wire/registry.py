@@ -42,16 +42,16 @@ def providers() -> list[str]:
 
 def get_provider(provider: ProviderLike) -> Provider:
     """The provider of that name. `name@host` is the same rules at another host, and so another issuer."""
-    if not isinstance(provider, str):
-        if isinstance(provider, Provider):
-            return provider
-    elif found := _loaded.get(provider):
-        return found
-    elif point := plug_ins(_GROUP).get(provider):
-        return _loaded.setdefault(provider, point.load())
-    elif "@" in provider:
-        name, _, host = provider.partition("@")
-        return get_provider(name).at(host)
+    if isinstance(provider, str):
+        if provider in _loaded:
+            return _loaded[provider]
+        if point := plug_ins(_GROUP).get(provider):
+            return _loaded.setdefault(provider, point.load())
+        if "@" in provider:
+            name, _, host = provider.partition("@")
+            return get_provider(name).at(host)
+    elif isinstance(provider, Provider):
+        return provider
     raise unknown_name("provider", provider, providers())
 
 

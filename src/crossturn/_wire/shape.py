@@ -92,7 +92,7 @@ def objects(wire: Json, key: str, required: bool = False, kind: type = dict) -> 
         items = wire[key] = list(items)
     for item in items:
         if type(item) is not kind:
-            raise mismatch(items, [type(each) is kind for each in items].index(False), _NAMES[kind])
+            raise mismatch(items, list(map(id, items)).index(id(item)), _NAMES[kind])
     return items
 
 

@@ -298,7 +298,7 @@ def test_arguments_are_parsed_a_fixed_number_of_times_however_many_deltas_there_
             [ct.BlockStart(0, call()), *deltas, ct.BlockEnd(0, made), ct.Finish(ct.assistant(made))], provider
         ).events
     )
-    parsed, scan = [], _json._scan
-    monkeypatch.setattr(_json, "_scan", lambda text, start: parsed.append(text) or scan(text, start))
+    parsed, scan = [], _json._loads
+    monkeypatch.setattr(_json, "_loads", lambda text: parsed.append(text) or scan(text))
     assert events_of(events, provider)[-1].message.tool_calls[0].arguments == made.arguments
     assert 1 <= len(parsed) < 10

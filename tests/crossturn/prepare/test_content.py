@@ -79,6 +79,19 @@ def test_surrogate_pairs_are_rejoined_and_halves_replaced_in_keys_too():
     assert (turns[1]["content"][0]["input"], turns[2]["content"][0]["content"]) == ({"\ufffd": "😀"}, "\ufffd")
 
 
+def test_a_surrogate_is_found_beside_media_and_in_a_reply():
+    wire = {"role": "assistant", "content": [{"type": "text", "text": "\ud83d"}], "stop_reason": "end_turn", "more": 1}
+    for history in ([ct.user("\ud83d", PICTURE)], [ct.user("Hi"), ct.decode_response(wire, "anthropic"), ct.user("?")]):
+        assert "\ufffd" in json.dumps(encode(history, "anthropic").body, ensure_ascii=False)
+
+
+def test_a_refused_part_stays_out_when_its_neighbour_is_repaired_too():
+    parts = [{"type": "video_url", "video_url": {"url": "https://example.com/a.mp4"}}, {"type": "text", "text": "Hi"}]
+    (message,) = ct.decode_request({"messages": [{"role": "user", "content": parts}]}, "deepseek").messages
+    body, _ = encode([message.replace(content=(*message.content, ct.Reminder("Be brief.")))], "deepseek")
+    assert [part["type"] for part in body["messages"][0]["content"]] == ["text", "text"]
+
+
 def test_a_server_call_goes_abroad_as_labelled_text_and_a_cited_answer_as_one_text():
     reply = ct.decode_response(samples.ANTHROPIC_REPLY, "anthropic")
     text, made = encode([ct.user("Hi"), reply], "gemini").body["contents"][1]["parts"]

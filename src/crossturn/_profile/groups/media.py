@@ -23,7 +23,7 @@ class Support(Value, frozen=True):
     """The sources with which it takes a file's name."""
 
     def covers(self, mime_type: str) -> bool:
-        return any(fnmatchcase(mime_type, pattern) for pattern in self.types)
+        return mime_type in self.types or any(fnmatchcase(mime_type, pattern) for pattern in self.types)
 
 
 class MediaRules(Value, frozen=True):
