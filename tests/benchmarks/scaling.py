@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import crossturn as ct
@@ -15,7 +17,8 @@ from crossturn._cli.main import main
 from crossturn.testing import Cassette, FakeProvider
 from tests.benchmarks import workloads
 from tests.benchmarks.timing import race, table
-from tests.support import connection
+from tests.source_samples import SOURCES, as_text
+from tests.support import call, connection
 
 
 def _quietly(*arguments):
@@ -28,17 +31,6 @@ def _work(folder, scale, seed):
     (document := folder / f"{scale}.json").write_text(json.dumps(body))
     line = json.dumps(workloads.body(workloads.conversation(20, seed), "openai-chat")) + "\n"
     (lines := folder / f"{scale}.jsonl").write_text(line * 50 * scale)
-    records = (
-        {
-            "type": each["role"],
-            "message": each,
-            "uuid": str(at),
-            "parentUuid": str(at - 1) if at else None,
-            "sessionId": "s",
-        }
-        for at, each in enumerate(body["messages"])
-    )
-    (transcript := folder / f"{scale}.transcript").write_text("".join(json.dumps(each) + "\n" for each in records))
     questions, tape = [[ct.user(f"Question {number}")] for number in range(20 * scale)], folder / f"{scale}.cassette"
     recorder, player = connection("anthropic"), connection("openai-chat")
     with Cassette(tape, record=FakeProvider(*["Yes."] * len(questions))):
@@ -52,23 +44,65 @@ def _work(folder, scale, seed):
     blanks = {"messages": [{"role": "user", "content": [{"type": "text", "text": " "}] * 200 * scale}]}
     return {
         "load, a body of 200 messages": lambda: ct.load(document),
-        "load, a transcript of 200 messages": lambda: ct.load(transcript),
         "check, 200 messages": lambda: ct.check(body, "anthropic"),
         "check, 200 problems": lambda: ct.check(blanks, "anthropic"),
         "show, 200 messages": lambda: _quietly("show", document),
         "a cassette of 20 exchanges, through another SDK": play,
         "translate, 50 lines of JSONL": lambda: _quietly("translate", lines, "--to", "gemini", "-o", folder / "out"),
         "fold 10,000 deltas": lambda: ct.decode_stream(events, "anthropic"),
+        **_editing(scale, seed),
+        **_replaying(folder, scale),
+        **_sources(folder, scale),
     }
+
+
+def _editing(scale, seed):
+    request = ct.decode_request(workloads.body(workloads.conversation(200 * scale, seed), "anthropic"), "anthropic")
+    half = ct.estimate_tokens(request) // 2
+    return {
+        "redact, 200 messages": lambda: ct.redact(request, lambda text: text.replace("e", "*")),
+        "trim, 200 messages to half": lambda: ct.trim(request, max_tokens=half),
+    }
+
+
+def _replaying(folder, scale):
+    def turn(number, model):
+        recorded = ct.assistant(f"Looking for item {number}. " * 20, call(name=f"tool_{number % 9}", item=number))
+        replayed = ct.assistant(f"Looking up item {number}. " * 20, call(name=f"tool_{number % 6}", item=number))
+        prompt = (ct.user(f"Question {number}"),)
+        return ct.ReplayedTurn(number, recorded, replayed, number=number, model=model, prompt=prompt, seconds=1.0)
+
+    replay = ct.Replay(turn(number, model) for number in range(50 * scale) for model in "ab")
+    return {
+        "replay's summary, 50 turns of 2 models": lambda: replay.summaries,
+        "replay's report, the same": lambda: replay.write_report(folder / "report.html"),
+    }
+
+
+def _sources(folder, scale):
+    work = {}
+    for name, make in SOURCES.items():
+        (path := folder / f"{scale}.{name}").write_text(as_text(make(200 * scale)))
+        work[f"load, 200 rounds of {name}"] = partial(ct.load, path)
+    return work
+
+
+def _peak(run):
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def scaling(seed):
     with tempfile.TemporaryDirectory() as folder:
         small, large = (_work(Path(folder), scale, seed) for scale in (1, 10))
-        rows = [[name, *race({1: small[name], 10: large[name]}).values()] for name in small]
-    table(
-        "ten times the input", ["Work", "ms", "ms at 10x", "Ratio"], [[*row, f"{row[2] / row[1]:.1f}"] for row in rows]
-    )
+        rows = []
+        for name in small:
+            few, many = race({1: small[name], 10: large[name]}).values()
+            rows.append([name, few, many, f"{many / few:.1f}", f"{_peak(large[name]) / _peak(small[name]):.1f}"])
+    table("ten times the input", ["Work", "ms", "ms at 10x", "Ratio", "Ratio of peak memory"], rows)
 
 
 def big_files(seed):

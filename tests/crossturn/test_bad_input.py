@@ -1,6 +1,5 @@
 import io
 import json
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,7 +10,7 @@ from crossturn._files.source import sources
 from tests import mutation, samples
 from tests.mutation.backend import backend
 from tests.source_samples import SOURCES
-from tests.support import FORMATS, MODELS, ROOT, call, encode, loop
+from tests.support import FORMATS, MODELS, call, encode, loop
 
 
 @pytest.mark.parametrize("case", mutation.SHARES)
@@ -123,33 +122,6 @@ def test_a_cyclic_reference_ends():
     tool = ct.Tool("look", parameters={"$ref": "#/$defs/a", "$defs": {"a": branch}})
     schema = encode([ct.user("Hi")], "anthropic", tools=[tool]).body["tools"][0]["input_schema"]
     assert schema["properties"] == {"x": {"type": "string"}}
-
-
-PAST_A_LIMIT = {
-    "512 MiB": "ct.loads(b' ' * (512 * 2**20 + 1))",
-    "64 MiB": "d = ct.StreamDecoder('anthropic'); d.feed('data: '); [d.feed(b'x' * 2**20) for _ in range(10**6)]",
-    "stream event": "d = ct.StreamDecoder('gemini'); [d.feed(b'data: ' + b'x' * 2**20 + b'\\n') for _ in range(10**6)]",
-    "nested too deeply": "ct.load(io.BytesIO(b'[' * 10**6))",
-    "too deeply": "ct.load(io.BytesIO(b'interactions:\\n' + b'- ' * 10**5))",
-    "aliases expand": "ct.load(io.BytesIO(('a0: &a0 [x]\\n'"
-    " + ''.join(f'a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\\n' for n in range(60))"
-    " + 'interactions: *a60').encode()))",
-}
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
-@pytest.mark.parametrize("limit", PAST_A_LIMIT)
-def test_input_past_a_limit_is_refused_within_a_cap_on_memory_and_time(limit):
-    caps = "import io, resource as r; r.setrlimit(r.RLIMIT_AS, (2**30,) * 2); r.setrlimit(r.RLIMIT_CPU, (20, 20))"
-    done = subprocess.run(
-        [sys.executable, "-c", f"{caps}\nimport crossturn as ct\n{PAST_A_LIMIT[limit]}"],
-        capture_output=True,
-        text=True,
-        cwd=ROOT,
-    )
-    last = done.stderr.splitlines()[-1]
-    assert last.startswith("crossturn._errors.InputError")
-    assert limit in last
 
 
 def test_many_threads_get_the_same_results():

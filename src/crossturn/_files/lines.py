@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import IO, Any, NamedTuple, TypeAlias
 
 from crossturn._errors import CrossturnError, InputError
@@ -14,6 +15,8 @@ from crossturn._json import MAX_DOCUMENT_BYTES, can_encode_utf8, parse, refuse_o
 FileLike: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
 _HALF_A_TOKEN = re.compile(r"|-|\.|[eE][+-]?|tr?u?|fa?l?s?|nu?l?|\\?u[0-9a-fA-F]{0,4}")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_NOT_UTF_8 = "not UTF-8; save the file as UTF-8"
 
 
 class Line(NamedTuple):
@@ -23,7 +26,9 @@ class Line(NamedTuple):
     """What was left out after it."""
 
     def value(self) -> Any:
-        return parse(self.checked())
+        if not can_encode_utf8(self.text):
+            raise InputError(f"this is {_NOT_UTF_8}")
+        return parse(self.text)
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -32,11 +37,6 @@ class Line(NamedTuple):
             yield
         except CrossturnError as error:
             raise InputError(str(error), f"line {self.number}") from None
-
-    def checked(self) -> str:
-        if not can_encode_utf8(self.text):
-            raise InputError(f"line {self.number} is not UTF-8; save the file as UTF-8")
-        return self.text
 
 
 @contextmanager
@@ -54,34 +54,66 @@ def open_bytes(source: FileLike) -> Iterator[io.BufferedReader]:
         yield handle
 
 
+class Lines:
+    """A text's lines that are not blank."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+        self._numbered = enumerate(iter(partial(text.readline, MAX_DOCUMENT_BYTES + 1), ""), 1)
+
+    def __iter__(self) -> Iterator[Line]:
+        with _as_text():
+            for number, text in self._numbered:
+                refuse_oversize(len(text))
+                if not text.isspace():
+                    yield Line(number, text)
+
+    def whole_text(self, head: list[Line]) -> str:
+        """All of it as one document, after `head` has been read. Many short lines cost no more than a long one."""
+        pieces: list[str] = []
+        previous = 0
+        for line in head:
+            refuse_oversize(line.number)
+            pieces += "\n" * (line.number - previous - 1), line.text
+            previous = line.number
+        size = sum(map(len, pieces))
+        with _as_text():
+            while size <= MAX_DOCUMENT_BYTES and (piece := self._text.read(2**20)):
+                pieces.append(piece)
+                size += len(piece)
+        refuse_oversize(size)
+        return "".join(pieces)
+
+
 @contextmanager
-def open_lines(handle: io.BufferedReader) -> Iterator[Iterator[Line]]:
+def open_lines(handle: io.BufferedReader) -> Iterator[Lines]:
     with ExitStack() as stack:
         # A live transcript can end in half a character, so bad bytes are only an error once their line is used.
         text = io.TextIOWrapper(handle, json.detect_encoding(handle.peek(4)[:4]), "surrogateescape")
         stack.callback(text.detach)  # the caller's file stays open
-        yield _numbered(text)
+        yield Lines(text)
 
 
-def _numbered(text: IO[str]) -> Iterator[Line]:
+@contextmanager
+def _as_text() -> Iterator[None]:
     try:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_DOCUMENT_BYTES + 1), ""), 1):
-            refuse_oversize(len(line))
-            yield Line(number, line)
+        yield
     except UnicodeError as error:
         raise InputError(f"the file is not text: {error}") from None
 
 
-def within_limit(lines: Iterator[Line]) -> Iterator[Line]:
-    """For lines that are held together, as one document."""
-    size = 0
-    for line in lines:
-        refuse_oversize(size := size + len(line.text))
-        yield line
+def lines_in(text: str) -> Iterator[Line]:
+    """Those that are not blank."""
+    lines = (Line(number, found[0]) for number, found in enumerate(re.finditer(".+\n?|\n", text), 1))
+    return (line for line in lines if not line.text.isspace())
 
 
-def whole_text(lines: Iterator[Line]) -> str:
-    return "".join([line.checked() for line in within_limit(lines)])
+def checked(text: str) -> str:
+    """The text, unless some of its bytes could not be decoded."""
+    if not text.isascii() and (bad := _SURROGATE.search(text)):
+        number = text.count("\n", 0, bad.start()) + 1
+        raise InputError(f"line {number} is {_NOT_UTF_8}")
+    return text
 
 
 def without_half_line(lines: Iterator[Line]) -> Iterator[Line]:

@@ -15,11 +15,12 @@ from crossturn._files.documents import has_rows, no_conversation, not_of_kind, r
 from crossturn._files.lines import (
     FileLike,
     Line,
+    Lines,
+    checked,
     is_half_written,
+    lines_in,
     open_bytes,
     open_lines,
-    whole_text,
-    within_limit,
     without_half_line,
 )
 from crossturn._files.source import Found, Reading, reading_as, source_of, sources_for
@@ -112,24 +113,16 @@ def open_file(file: FileLike, reading: Reading) -> Iterator[Contents]:
             yield _read_lines(lines, reading)
 
 
-def _read_lines(lines: Iterator[Line], reading: Reading) -> Contents:
-    head: list[Line] = []
-    texts: list[str] = []
-    for line in lines:
-        head.append(line)
-        if not line.text.isspace():
-            texts.append(line.text)
-        if len(texts) == 2:
-            break
+def _read_lines(lines: Lines, reading: Reading) -> Contents:
+    head = list(islice(lines, 2))
+    texts = [line.text for line in head]
     if not texts:
         raise InputError("the file is empty")
-    lines = chain(head, lines)
     if len(texts) < 2 or not _are_json_lines(*texts):
-        return Contents(_read_text(whole_text(lines), reading))
-    lines = (line for line in lines if not line.text.isspace())
+        return Contents(_read_text(checked(lines.whole_text(head)), reading))
     if texts[0].startswith("[") or has_rows(list(map(parse_object, texts)), reading):
-        return Contents([], without_half_line(lines), reading)
-    return Contents(_read_records(lines, reading))
+        return Contents([], without_half_line(chain(head, lines)), reading)
+    return Contents(_read_records(lines_in(lines.whole_text(head)), reading))
 
 
 def _are_json_lines(first: str, second: str) -> bool:
@@ -182,7 +175,7 @@ def _read_records(lines: Iterator[Line], reading: Reading) -> list[Found]:
     """JSON lines that together are one document."""
     skipped: list[str] = []
     records: list[Json] = []
-    for line in within_limit(lines):
+    for line in lines:
         if can_encode_utf8(line.text) and (record := parse_object(line.text)) is not None:
             records.append(record)
         else:

@@ -2,7 +2,7 @@
 
 import binascii
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from crossturn._errors import InputError
@@ -39,7 +39,7 @@ class Capture(NamedTuple):
 
 def conversations(recorded: Iterable[Capture | Exchange], reading: Reading) -> Iterator[Found]:
     """The conversations in a recording of HTTP traffic."""
-    threads, others, faults = Threads(), Counter[str](), []
+    threads, others, faults = _Threads(), Counter[str](), []
     for number, each in enumerate(_unpacked(recorded), 1):
         try:
             exchange = _read(each, reading.provider)
@@ -50,14 +50,14 @@ def conversations(recorded: Iterable[Capture | Exchange], reading: Reading) -> I
             threads.add(*exchange)
         else:
             others[host_of(each.url)] += 1
-    if not threads.found:
+    if not threads.all:
         raise faults[0] if faults else InputError("the recording has no request to a model")
     notes = [f"a request that cannot be read: {fault}" for fault in faults]
     if others:
         notes.append(
             f"exchanges that are not with a model: {', '.join(f'{n} at {host}' for host, n in others.items())}"
         )
-    first, *rest = threads.found
+    first, *rest = (thread.whole() for thread in threads.all)
     yield from (first._replace(skipped=(*first.skipped, *notes)), *rest)
 
 
@@ -115,73 +115,93 @@ def _error_text(recorded: Capture | Exchange, provider: Provider) -> str:
     return "no error message"
 
 
-class Threads:
+class _Thread:
+    """A conversation so far. Adding to it costs only what is added."""
+
+    def __init__(self, found: Found) -> None:
+        self.has_reply = False
+        self._begin(found)
+
+    def _begin(self, found: Found) -> None:
+        self._latest = found
+        self._messages, self._skipped = list(found.request.messages), list(found.skipped)
+        self._prompts = _system_prompts(found)
+
+    def whole(self) -> Found:
+        request = self._latest.request.replace(messages=tuple(self._messages))
+        return self._latest._replace(request=request, skipped=tuple(self._skipped))
+
+    def repeat(self, later: Found) -> None:
+        """Go on with a request that has the whole history."""
+        self._begin(_with_replies(self.whole(), later))
+
+    def extend(self, later: Found) -> None:
+        """Go on with a request that only points at the history."""
+        request, residue = later.request, later.request.residue
+        assert residue is not None
+        unmapped = tuple(edit for edit in residue.unmapped if edit.theirs != residue.marks.history)
+        residue = residue.replace(unmapped=unmapped, marks=marks_of(self._latest.request))
+        self._latest = later._replace(request=request.replace(residue=residue), places=None)
+        self._messages += (each for each in request.messages if each.role != "system" or each.text not in self._prompts)
+        self._skipped += later.skipped
+        self._prompts |= _system_prompts(later)
+
+    def answer(self, reply: Message | None) -> None:
+        self.has_reply = reply is not None
+        if reply is not None:
+            self._messages.append(reply)
+            self._latest = self._latest._replace(places=None)
+
+
+class _Threads:
     """Groups exchanges into conversations, in the order in which they began."""
 
     def __init__(self) -> None:
-        self.found: list[Found] = []
-        self._by_history: dict[str, int] = {}
-        """A conversation's position, by the hash of its last request's messages."""
-        self._by_reply: dict[object, int] = {}
-        self._replied: list[bool] = []
+        self.all: list[_Thread] = []
+        self._by_history: dict[str, _Thread] = {}
+        """By the hash of its last request's messages."""
+        self._by_reply: dict[object, _Thread] = {}
 
     def add(self, found: Found, reply: Message | None) -> None:
-        messages = list(found.request.messages)
+        messages = found.request.messages
         hashes = [""]
         for message in messages:  # a system prompt is often rewritten as a conversation goes on
             hashes.append(hashes[-1] if message.role == "system" else digest([hashes[-1], gist(message)]))
-        position = self._by_reply.pop(marks_of(found.request).history, None)
-        if position is not None:
-            found = self._after_stored(self.found[position], found)
-        elif (match := self._continued(hashes, messages)) is not None:
-            position, found = match, self._with_replies(self.found[match], found)
+        if thread := self._by_reply.pop(marks_of(found.request).history, None):
+            thread.extend(found)
+        elif thread := self._repeated(hashes, messages):
+            thread.repeat(found)
         else:
-            position = len(self.found)
-            self.found.append(found)
-            self._replied.append(False)
-        if reply is not None:
-            found = found._replace(
-                request=found.request.replace(messages=(*found.request.messages, reply)), places=None
-            )
-            self._by_reply[reply.id or object()] = position
-        self.found[position], self._replied[position] = found, reply is not None
-        self._by_history[hashes[-1]] = position
+            self.all.append(thread := _Thread(found))
+        thread.answer(reply)
+        if reply is not None and reply.id:
+            self._by_reply[reply.id] = thread
+        self._by_history[hashes[-1]] = thread
 
-    def _continued(self, hashes: list[str], messages: list[Message]) -> int | None:
+    def _repeated(self, hashes: list[str], messages: Sequence[Message]) -> _Thread | None:
         for length in range(len(messages), 0, -1):
-            if (position := self._by_history.get(hashes[length])) is not None:
-                is_retry = length == len(messages) and not self._replied[position]
+            if thread := self._by_history.get(hashes[length]):
+                is_retry = length == len(messages) and not thread.has_reply
                 if is_retry or (length < len(messages) and messages[length].role == "assistant"):
                     return self._by_history.pop(hashes[length])
         return None
 
-    def _with_replies(self, earlier: Found, later: Found) -> Found:
-        """A recorded reply has what its copy in a later request lacks: usage, and often the reasoning."""
-        before = (each for each in earlier.request.messages if each.role == "assistant")
-        messages, skipped = list(later.request.messages), [*earlier.skipped, *later.skipped]
-        copies = ((index, each) for index, each in enumerate(messages) if each.role == "assistant")
-        for (index, copy), recorded in zip(copies, before, strict=False):
-            if gist(copy) == gist(recorded) and [c.id for c in copy.tool_calls] == [c.id for c in recorded.tool_calls]:
-                messages[index] = recorded
-            elif gist(copy) == gist(recorded):
-                messages[index] = copy.replace(model=recorded.model, usage=recorded.usage)
-            else:
-                skipped.append(f"message {index} is as it was sent back, which differs from the recorded reply")
-        if not _system_prompts(earlier) <= _system_prompts(later):
-            skipped.append("an earlier request had another system prompt")
-        return later._replace(request=later.request.replace(messages=tuple(messages)), skipped=tuple(skipped))
 
-    def _after_stored(self, earlier: Found, later: Found) -> Found:
-        """The later request only points at its history, which the recording has."""
-        request, residue = later.request, later.request.residue
-        assert residue is not None
-        pointer = residue.marks.history
-        unmapped = tuple(edit for edit in residue.unmapped if edit.theirs != pointer)
-        residue = residue.replace(unmapped=unmapped, marks=marks_of(earlier.request))
-        known = _system_prompts(earlier)
-        added = (each for each in request.messages if each.role != "system" or each.text not in known)
-        request = request.replace(messages=(*earlier.request.messages, *added), residue=residue)
-        return later._replace(request=request, places=None, skipped=(*earlier.skipped, *later.skipped))
+def _with_replies(earlier: Found, later: Found) -> Found:
+    """A recorded reply has what its copy in a later request lacks: usage, and often the reasoning."""
+    before = (each for each in earlier.request.messages if each.role == "assistant")
+    messages, skipped = list(later.request.messages), [*earlier.skipped, *later.skipped]
+    copies = ((index, each) for index, each in enumerate(messages) if each.role == "assistant")
+    for (index, copy), recorded in zip(copies, before, strict=False):
+        if gist(copy) == gist(recorded) and [c.id for c in copy.tool_calls] == [c.id for c in recorded.tool_calls]:
+            messages[index] = recorded
+        elif gist(copy) == gist(recorded):
+            messages[index] = copy.replace(model=recorded.model, usage=recorded.usage)
+        else:
+            skipped.append(f"message {index} is as it was sent back, which differs from the recorded reply")
+    if not _system_prompts(earlier) <= _system_prompts(later):
+        skipped.append("an earlier request had another system prompt")
+    return later._replace(request=later.request.replace(messages=tuple(messages)), skipped=tuple(skipped))
 
 
 def _system_prompts(found: Found) -> set[str]:

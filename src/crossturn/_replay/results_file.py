@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from crossturn._errors import InputError
 from crossturn._files import storage
+from crossturn._files.lines import open_bytes, open_lines
 from crossturn._json import Json, convert, digest, dump_bytes, parse_object
 from crossturn._model.gist import gist
 from crossturn._model.message import Message
@@ -121,12 +122,12 @@ def _row(key: str, turn: ReplayedTurn) -> Json:
 
 def _rows(path: str | os.PathLike[str]) -> Iterator[tuple[int, Json]]:
     """Each row with the number of its line. A line that a run was cut off in is passed over."""
-    with open(path, encoding="utf-8-sig", errors="replace") as lines:
-        for number, line in enumerate(lines, 1):
-            row = parse_object(line)
+    with open_bytes(path) as file, open_lines(file) as lines:
+        for line in lines:
+            row = parse_object(line.text)
             if row is not None and "key" in row:
-                yield number, row
-            elif row is not None or not '{"key": '.startswith(line.rstrip()[:8]):
+                yield line.number, row
+            elif row is not None or not '{"key": '.startswith(line.text.rstrip()[:8]):
                 raise InputError(f"{os.fspath(path)!r} is not a file of replay results, and is left alone")
 
 
