@@ -12,6 +12,13 @@ _STRING = 7
 # The size of a header's value, by its type: true, false, four integers, a timestamp and a UUID.
 # Bytes (6) and strings (7) begin with their own length.
 _FIXED_SIZES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}
+_LONGEST_HEADER = 8000  # characters, of which four bytes each still fit a header's 32,767
+_STREAM_MEMBERS = (
+    "InternalServerException",
+    "ServiceUnavailableException",
+    "ThrottlingException",
+    "ValidationException",
+)
 
 
 class EventFrames:
@@ -52,18 +59,31 @@ class EventFrames:
 
     def frame(self, event: Json) -> bytes:
         ((name, fields),) = event.items()
-        named = {":event-type": name, ":content-type": "application/json", ":message-type": "event"}
-        headers = b"".join(
-            bytes([len(key)]) + key.encode() + struct.pack(">BH", _STRING, len(value)) + value.encode()
-            for key, value in named.items()
-        )
         payload = dump(fields).encode(errors="backslashreplace")
+        if not name.endswith("Exception"):
+            named = {":event-type": name, ":content-type": "application/json", ":message-type": "event"}
+        elif name[0].islower():
+            named = {":exception-type": name, ":content-type": "application/json", ":message-type": "exception"}
+        else:
+            named = {":error-code": name, ":error-message": fields.get("message") or name, ":message-type": "error"}
+            payload = b""
+        headers = b"".join(_header(key, value) for key, value in named.items())
         lengths = struct.pack(">II", len(headers) + len(payload) + 16, len(headers))
         frame = lengths + crc32(lengths).to_bytes(4) + headers + payload
         return frame + crc32(frame).to_bytes(4)
 
     def closing(self) -> bytes:
         return b""
+
+
+def exception_event(name: str, reason: str) -> Json:
+    """The event that breaks a stream off. One that the stream's type lists is spelled as its member is."""
+    return {name[0].lower() + name[1:] if name in _STREAM_MEMBERS else name: {"message": reason}}
+
+
+def _header(name: str, text: str) -> bytes:
+    value = text[:_LONGEST_HEADER].encode(errors="replace")
+    return bytes([len(name)]) + name.encode() + struct.pack(">BH", _STRING, len(value)) + value
 
 
 def _read_frame(frame: bytes, size: int) -> Json:

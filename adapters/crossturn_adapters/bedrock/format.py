@@ -3,12 +3,13 @@
 from typing import Any
 
 from crossturn import Request, ServerTool
-from crossturn.adapter import Detection, Framing, Json, Keys, Provider, Repairs, Report
+from crossturn.adapter import Detection, Framing, Keys, Provider, Repairs, Report
 from crossturn_adapters._shared.aws_frames import EventFrames
 from crossturn_adapters._shared.tools import upgraded_server_tool
 from crossturn_adapters.bedrock import reply, request, server_tools, stream
 from crossturn_adapters.bedrock.options import OPTIONS
 from crossturn_adapters.bedrock.repairs import ConverseRepairs
+from crossturn_adapters.bedrock.serving import BedrockServing, write_error
 
 
 class Bedrock(Provider):
@@ -45,11 +46,10 @@ class Bedrock(Provider):
     write_request = request.write_request
     read_reply = reply.read_reply
     write_reply = reply.write_reply
+    write_error = write_error
+    serving = BedrockServing()
     assembler_class = stream.ConverseAssembler
     stream_writer_class = stream.ConverseWriter
-
-    def write_error(self, status: int, reason: str) -> Json:
-        return {"message": reason, "__type": "ValidationException" if status == 400 else "InternalServerException"}
 
     def framing(self) -> Framing:
         return EventFrames()

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from crossturn import ProviderError
 from crossturn.adapter import Assembler, Json, StreamWriter, inner, need, objects
 from crossturn_adapters._shared.arguments import as_text, from_text
+from crossturn_adapters._shared.aws_frames import exception_event
+from crossturn_adapters._shared.failures import provider_error
 
 _TEXTS = ("text", "input", "thought", "signature")  # a `thought` is the text of reasoning
 _FRAGMENT_TYPES: dict[str, type] = dict.fromkeys(_TEXTS, str) | {"image": dict, "citation": dict}
@@ -50,9 +51,9 @@ class ConverseAssembler(Assembler):
                 self._closing |= {key: value for key, value in fields.items() if key != "p"}  # padding
                 self.done |= kind == "messageStop"
             elif kind.endswith("Exception"):
-                raise ProviderError(str(inner(event, kind).get("message") or kind), kind, event)
+                raise provider_error({"code": kind, "message": inner(event, kind).get("message") or kind}, event)
             elif kind == "message" and type(event[kind]) is str:
-                raise ProviderError(event[kind], None, event)
+                raise provider_error({"code": event.get("__type"), "message": event[kind]}, event)
 
     def _feed_block(self, kind: str, fields: Json) -> None:
         index = need(fields, "contentBlockIndex", int)
@@ -143,6 +144,9 @@ class ConverseWriter(StreamWriter):
         stopping = ("stopReason", "additionalModelResponseFields")
         yield {"messageStop": {key: reply[key] for key in stopping if key in reply}}
         yield {"metadata": {key: value for key, value in reply.items() if key not in (*stopping, "output")}}
+
+    def fail(self, error: Json) -> Iterator[Json]:
+        yield exception_event(error["__type"], error["message"])
 
     def _delta(self, delta: Json) -> Json:
         return {"contentBlockDelta": {"contentBlockIndex": self._index, "delta": delta}}
