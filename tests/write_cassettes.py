@@ -5,9 +5,12 @@ uv run python -m tests.write_cassettes
 
 import base64
 
+import httpx
+
 import crossturn as ct
+from crossturn._files.cassettes import VERSION
 from crossturn.testing import Cassette, FakeProvider
-from tests.support import CASSETTES, FORMATS, connection
+from tests.support import CASSETTES, DATA, FORMATS, connection
 
 SOURCE = "a script of neutral messages, sent through the provider's SDK"
 
@@ -27,6 +30,27 @@ def tool_loop(send):
     while (reply := send(messages, tools=[WEATHER])).tool_calls:
         messages += [reply, *(ct.tool_result(call, FORECASTS[call.arguments["city"]]) for call in reply.tool_calls)]
     return [*messages, reply]
+
+
+FORECAST_URL, PICTURE = "https://weather.example/map?city=Oslo", b"\x89PNG\0"
+
+
+def long_talk(model):
+    """Its history is long enough to be written once."""
+    messages = []
+    for question in ("Here is the climate. " + "It often rains. " * 70, "And in winter?", QUESTION):
+        messages.append(ct.user(question))
+        messages.append(list(model.stream(messages))[-1].message if messages[2:] else model.send(messages))
+    return messages
+
+
+def write_golden():
+    """Once for each version of the format, and never again."""
+    fake = FakeProvider("Noted.", "It snows.", ANSWER)
+    fake.router.get(FORECAST_URL).respond(content=PICTURE, headers={"content-type": "image/png"})
+    with Cassette(DATA / f"v{VERSION}/cassette.json", record=fake, source=SOURCE):
+        long_talk(connection("anthropic"))
+        httpx.get(FORECAST_URL)
 
 
 def _pdf(text):
@@ -118,3 +142,5 @@ if __name__ == "__main__":
         with Cassette(CASSETTES / f"tool-loop.{provider}.json", record=FakeProvider(*LOOP_SCRIPT), source=SOURCE):
             tool_loop(connection(provider).send)
     write_trip()
+    if not (DATA / f"v{VERSION}/cassette.json").exists():
+        write_golden()

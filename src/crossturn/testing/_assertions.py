@@ -1,5 +1,6 @@
 """Assertions about a mapping, each of which fails with something that a person can read."""
 
+import json
 from typing import Any
 
 from crossturn._files.storage import dumps, loads
@@ -11,14 +12,14 @@ from crossturn._model.blocks import File, Image, Reminder, Text, ToolCall
 from crossturn._model.request import Conversation, as_request
 from crossturn._prepare import wording
 from crossturn._wire.registry import ProviderLike, get_provider
-from crossturn.testing._matching import body_key, diff
+from crossturn.testing._matching import diff
 
 
 def assert_round_trip(body: Any, provider: ProviderLike, *, model: str | None = None) -> None:
     """A request body comes back equal from decoding, storing, loading and encoding."""
     __tracebackhide__ = True
     again = encode_request(loads(dumps(decode_request(body, provider, model=model))), provider, model=model).body
-    if body_key(again) != body_key(original := as_body(body)):
+    if json.dumps(again, sort_keys=True) != json.dumps(original := as_body(body), sort_keys=True):
         raise AssertionError(
             "the body does not survive a round trip:\n" + diff(original, again, ("given", "came back"))
         )

@@ -1,79 +1,48 @@
 """Stands between the SDKs and the network."""
 
-import io
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+from contextlib import ExitStack
+from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, NoReturn, Self
-from unittest.mock import patch
+from typing import NoReturn, Self
 
 import httpx
 import pytest
 import respx
-from respx.mocks import HTTPCoreMocker
+from respx.models import AllMockedAssertionError, PassThrough
 
-from crossturn._bridge.asked import Answer, Asked, as_json
-from crossturn._errors import InputError
-from crossturn._model.blocks import ToolCall
-from crossturn._model.message import Message
-from crossturn._model.request import Request, Tool
-from crossturn._prepare.wording import tool_name
+from crossturn._bridge.asked import Asked
+from crossturn._bridge.asked import as_json as as_json
 from crossturn._wire.registry import route
-
-_forwarding: ContextVar[bool] = ContextVar("forwarding", default=False)
-
-
-class _Mocker(HTTPCoreMocker):
-    """The SDKs run on httpx2, which respx does not patch by itself."""
-
-    name = "crossturn"
-    targets = [
-        target.replace("httpcore.", f"{package}.", 1)
-        for package in ("httpcore", "httpcore2")
-        if find_spec(package)
-        for target in HTTPCoreMocker.targets
-    ]
-
-
-def with_names_of(request: Request | None, message: Message) -> Message:
-    """`message`, calling tools by the names that the request gave them."""
-    declared = {tool.name for tool in (request.tools if request else ()) if isinstance(tool, Tool)}
-    blocks = list(message.content)
-    for index, block in enumerate(blocks):
-        if isinstance(block, ToolCall) and tool_name(block.name) in declared:
-            blocks[index] = block.replace(name=tool_name(block.name))
-    return message.replace(content=tuple(blocks))
-
-
-def as_response(answer: Answer) -> httpx.Response:
-    return httpx.Response(answer.status, content=answer.body, headers=answer.headers)
-
-
-def forward(request: httpx.Request) -> httpx.Response:
-    """Send a request for real, and read all of the answer."""
-    token = _forwarding.set(True)
-    try:
-        with httpx.Client() as client:
-            return client.send(request)
-    finally:
-        _forwarding.reset(token)
+from crossturn.testing._clients import for_httpx
+from crossturn.testing._traffic import Pause, Played, Tap, Verdict
 
 
 class Interceptor:
-    """While it is open, every HTTP request of an SDK comes to `answer`, or fails the test."""
+    """While it is open, every HTTP request of an SDK goes to a route of `router`, or else to `respond`."""
 
     def __init__(self) -> None:
-        self.router = respx.MockRouter(assert_all_called=False, using=_Mocker.name)
-        """Add respx routes here for the other HTTP calls that a test makes."""
+        self.router = respx.Router(assert_all_called=False)
+        """Add respx routes here for HTTP calls that the test answers itself, or lets through."""
         self.failures: list[str] = []
         self._patches = ExitStack()
+        self._pauses: list[Pause] = []
 
-    def answer(self, asked: Asked, request: httpx.Request) -> Answer:
+    def respond(self, request: httpx.Request) -> Verdict:
         raise NotImplementedError
 
-    def answer_other(self, request: httpx.Request) -> httpx.Response | httpx.Request:
-        self.fail(f"{request.method} {_bare(request.url)} is not a request to a model; add a route for it to `.router`")
+    def dispatch(self, request: httpx.Request) -> Verdict:
+        verdict = self._routed(request) or self.respond(request)
+        if isinstance(verdict, Played):
+            self._pauses += [piece for piece in verdict.body if isinstance(piece, Pause)]
+        return verdict
+
+    def _routed(self, request: httpx.Request) -> Verdict | None:
+        try:
+            return Played.of(self.router.handler(request)) if self.router.routes else None
+        except PassThrough:
+            return Tap()
+        except AllMockedAssertionError:
+            return None
 
     def fail(self, reason: str) -> NoReturn:
         # An ordinary exception would be retried, and come out of the SDK as a connection error.
@@ -81,60 +50,32 @@ class Interceptor:
         pytest.fail(reason, pytrace=False)
 
     def __enter__(self) -> Self:
-        outer = respx.MockRouter(assert_all_called=False, using=_Mocker.name)
-        outer.route().mock(side_effect=self._dispatch)
-        self._patches.enter_context(outer)
-        self._patches.enter_context(self._other_clients())
+        for name in filter(find_spec, ("httpx", "httpx2")):
+            self._patches.enter_context(for_httpx.hooked(import_module(name), self.dispatch))
+        if find_spec("aiohttp"):
+            from crossturn.testing._clients import for_aiohttp
+
+            self._patches.enter_context(for_aiohttp.hooked(self.dispatch))
+        if find_spec("botocore"):
+            from crossturn.testing._clients import for_urllib3
+
+            self._patches.enter_context(for_urllib3.hooked_botocore(self.dispatch))
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._patches.close()
+        while self._pauses:
+            self._pauses.pop().end(goes_on=False)
         if self.failures and kind is None:  # the code under test swallowed it, or it happened in a thread
             pytest.fail(self.failures[0], pytrace=False)
 
-    def _dispatch(self, request: httpx.Request) -> httpx.Response | httpx.Request:
-        if _forwarding.get():
-            return request
-        if any(each.match(request) for each in self.router.routes):
-            return self.router.handler(request)
-        url = _bare(request.url)
-        if request.method != "POST" or not (routed := route(url)):
-            return self.answer_other(request)
-        try:
-            asked = Asked.read(url, *routed, request.read())
-        except InputError as error:
-            return as_response(as_json(400, routed[0].write_error(400, str(error))))
-        return as_response(self.answer(asked, request))
 
-    @contextmanager
-    def _other_clients(self) -> Iterator[None]:
-        """The ways around httpx: boto3 has its own client, and google-genai prefers aiohttp if that is installed."""
-        with ExitStack() as patches:
-            if find_spec("aiohttp"):
-                refusal = "a request went through aiohttp, which cannot be intercepted; use the SDK's default client"
-                patches.enter_context(patch("aiohttp.ClientSession._request", lambda *_, **__: self.fail(refusal)))
-                if find_spec("google") and find_spec("google.genai"):
-                    patches.enter_context(patch("google.genai._api_client.has_aiohttp", False))
-            if find_spec("botocore"):
-                patches.enter_context(
-                    patch("botocore.httpsession.URLLib3Session.send", lambda _, sent: self._answer_boto(sent))
-                )
-            yield
-
-    def _answer_boto(self, sent: Any) -> Any:
-        from botocore.awsrequest import AWSResponse
-        from urllib3 import HTTPResponse
-
-        request = httpx.Request(sent.method, sent.url, headers=dict(sent.headers), content=sent.body)
-        answer = self._dispatch(request)
-        answer = forward(request) if isinstance(answer, httpx.Request) else answer
-        headers = {
-            name: value for name, value in answer.headers.items() if name not in ("content-encoding", "content-length")
-        }
-        return AWSResponse(
-            sent.url, answer.status_code, headers, HTTPResponse(io.BytesIO(answer.read()), preload_content=False)
-        )
-
-
-def _bare(url: httpx.URL) -> str:
+def bare(url: httpx.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode().partition('?')[0]}"
+
+
+def asked_in(request: httpx.Request) -> Asked | None:
+    """What a model is asked, if this goes to one. A body that is not a JSON object raises InputError."""
+    url = bare(request.url)
+    routed = route(url) if request.method == "POST" else None
+    return Asked.read(url, *routed, request.content) if routed else None

@@ -3,10 +3,12 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from hashlib import sha256
+from heapq import nsmallest
 from typing import Any
 
-from crossturn._json import Json, digest
+from crossturn._json import Json, digest, same_when_equal
 from crossturn._model.blocks import Text
 from crossturn._model.gist import gist
 from crossturn._model.message import Message
@@ -28,7 +30,41 @@ _STRICTEST = Provider(
     must_start_with_user=True,
     media_types=(Support(("*",), ("data", "url")),),
 )
+_DELIVERY_KEYS = frozenset({"stream", "stream_options", "store", "include"})
+_LABEL_KEYS = frozenset(
+    "user metadata safety_identifier labels requestMetadata session_id trace "
+    "prompt_cache_key prompt_cache_retention cache_salt".split()
+)
+_MOST_DIFFS = 5
 _SERVER_CALL = re.compile(r"<server-tool\b[^<]*(?:<(?!/?server-tool)[^<]*)*</server-tool>\n?")
+
+
+def without_delivery(body: Json) -> Json:
+    """Without what only says how the answer is to arrive."""
+    kept = {key: value for key, value in body.items() if key not in _DELIVERY_KEYS}
+    if isinstance(items := kept.get("input"), list):
+        kept["input"] = list(map(_without_item_id, items))
+    return kept
+
+
+def _without_item_id(item: Any) -> Any:
+    """An item that was recorded with no id gets a new one each time that it is played as a stream."""
+    if isinstance(item, dict) and item.get("type") in ("function_call", "custom_tool_call", "reasoning"):
+        return {key: value for key, value in item.items() if key != "id"}
+    return item
+
+
+def without_labels(body: Json) -> Json:
+    """Without what only says who asks, or which cache to look in."""
+    return {key: value for key, value in body.items() if key not in _LABEL_KEYS}
+
+
+def with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    if type(value) is str:
+        return change(value)
+    if type(value) is dict:
+        return {key: with_texts(item, change) for key, item in value.items()}
+    return [with_texts(item, change) for item in value] if type(value) is list else value
 
 
 def meaning(request: Request) -> Json:
@@ -58,16 +94,20 @@ def meaning_key(meant: Json) -> str:
 
 
 def matches_redacted(recorded: Any, asked: Any) -> bool:
-    """Whether two bodies are equal, but for whole strings that were redacted from the recorded one."""
+    """Whether two bodies are equal, but for what was redacted from the recorded one."""
     if isinstance(recorded, dict) and isinstance(asked, dict):
         return recorded.keys() == asked.keys() and all(matches_redacted(recorded[key], asked[key]) for key in asked)
     if isinstance(recorded, list) and isinstance(asked, list):
         return len(recorded) == len(asked) and all(map(matches_redacted, recorded, asked))
-    return bool(recorded == asked or (recorded == REDACTED and isinstance(asked, str)))
+    if recorded == asked or not (isinstance(recorded, str) and isinstance(asked, str) and REDACTED in recorded):
+        return bool(recorded == asked)
+    first, *middle, last = map(re.escape, recorded.split(REDACTED))
+    pattern = first + "".join(rf"(?>\S+?{each})" for each in middle) + rf"\S+{last}"
+    return recorded == REDACTED or re.fullmatch(pattern, asked) is not None
 
 
 def body_key(body: Any) -> str:
-    return digest(json.dumps(body, sort_keys=True))
+    return sha256(same_when_equal(body)).hexdigest()
 
 
 def lines_of(value: Any) -> list[str]:
@@ -84,4 +124,11 @@ def diff(expected: Any, actual: Any, labels: tuple[str, str]) -> str:
 
 def nearest_diff(pairs: Iterable[tuple[Any, Any]]) -> str:
     """The shortest of the differences between a recorded request and this one."""
-    return min((diff(*pair, ("recorded", "requested")) for pair in pairs), key=len, default="(the cassette is empty)")
+    likeliest = nsmallest(_MOST_DIFFS, pairs, key=lambda pair: len(_pieces(pair[0]) ^ _pieces(pair[1])))
+    diffs = (diff(*pair, ("recorded", "requested")) for pair in likeliest)
+    return min(diffs, key=len, default="(the cassette has no request of this kind)")
+
+
+def _pieces(body: Json) -> set[tuple[str, bytes]]:
+    rows = ((key, value if type(value) is list else [value]) for key, value in body.items())
+    return {(key, same_when_equal(item)) for key, row in rows for item in row}

@@ -1,4 +1,4 @@
-"""Keeps credentials out of cassettes. Headers and queries are never stored; this is about the bodies.
+"""Keeps credentials out of cassettes. This is about the bodies of exchanges with a model.
 
 A key's name says little: a tool's arguments may have `headers`, and `data` may be anybody's text. So a body is read
 by its format, which tells where the settings, the attached files and the signatures are. Secrets are first learnt from
@@ -12,10 +12,11 @@ from itertools import accumulate
 from typing import Any
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from crossturn._errors import CrossturnError
 from crossturn._files.cassettes import Exchange
-from crossturn._json import Json, detach
+from crossturn._json import Json, detach, encode
 from crossturn._mapping.steps import read_request
 from crossturn._mapping.stream_decoder import assembler_for
 from crossturn._model import media
@@ -35,8 +36,25 @@ _NOT_CREDENTIALS = {"type", "domain", "name"}
 class Scrubber:
     def __init__(self) -> None:
         self.secrets = Secrets()
+        self._turns: dict[tuple[str, bytes], Any] = {}
+        """Each request repeats the history, and a turn is scrubbed once."""
+
+    def start_over(self) -> None:
+        """From now on, what has been learnt so far goes from the turns that came before it too."""
+        self._turns.clear()
 
     def request(self, body: Json, provider: Provider) -> Json:
+        """The result shares its turns with other results."""
+        key = provider.messages_key
+        if type(turns := body.get(key)) is not list:
+            return self._whole_request(body, provider)
+        spellings = [(provider.format, encode(turn)) for turn in turns]
+        new = {each: turn for each, turn in zip(spellings, turns, strict=True) if each not in self._turns}
+        clean = self._whole_request(body | {key: list(new.values())}, provider)
+        self._turns.update(zip(new, clean[key], strict=True))
+        return clean | {key: [self._turns[each] for each in spellings]}
+
+    def _whole_request(self, body: Json, provider: Provider) -> Json:
         body = detach(body)
         try:
             request = read_request(body, provider, provider.reader())
@@ -61,8 +79,8 @@ class Scrubber:
             answer = _without_tokens(answer, provider)
         url = self.secrets.without_any(exchange.url)
         if exchange.events is None:
-            return Exchange(url, request, exchange.status, response=answer)
-        return Exchange(url, request, exchange.status, events=answer)
+            return replace(exchange, url=url, request=request, response=answer)
+        return replace(exchange, url=url, request=request, events=answer)
 
     def _blank_credentials(self, body: Json, settings: list[Any]) -> None:
         """The settings share their strings and containers with the body, by which they are found in it."""
@@ -102,9 +120,7 @@ class Scrubber:
 
     def _scrubbed_events(self, events: list[Any], messages: tuple[Message, ...], provider: Provider) -> Any:
         events = detach(events)
-        for by_block in (True, False):
-            for fragments in _channels(events, by_block):
-                _cut_out(fragments, self.secrets)
+        cut_out_of_events(events, self.secrets)
         return self._scrubbed(events, messages, provider)  # for whatever the reply does not keep
 
 
@@ -175,6 +191,18 @@ def _folded(events: list[Any], provider: Provider) -> Any:
     with suppress(CrossturnError):
         return detach(assembler.reply())
     return None
+
+
+def learn_spread_shapes(events: list[Any], secrets: Secrets) -> None:
+    """For events that no format can fold into whole texts."""
+    for fragments in _channels(events, by_block=True):
+        secrets.add(key_shapes("".join(holder[key] for holder, key in fragments)))
+
+
+def cut_out_of_events(events: list[Any], secrets: Secrets) -> None:
+    for by_block in (True, False):
+        for fragments in _channels(events, by_block):
+            _cut_out(fragments, secrets)
 
 
 def _channels(events: list[Any], by_block: bool) -> list[list[tuple[Json, str]]]:

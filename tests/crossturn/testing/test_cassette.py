@@ -4,7 +4,6 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import aiohttp
 import httpx
 import pytest
 
@@ -135,15 +134,6 @@ def test_other_requests_need_a_route():
         fake.failures.clear()
 
 
-def test_aiohttp_is_refused():
-    async def fetch():
-        async with aiohttp.ClientSession() as session:
-            await session.get("http://127.0.0.1:9/")
-
-    with pytest.raises(pytest.fail.Exception, match="aiohttp"), FakeProvider():
-        asyncio.run(fetch())
-
-
 def test_the_same_request_gets_each_answer_in_turn_and_errors_cross_too(tmp_path):
     with Cassette(path := tmp_path / "tape.json", record=FakeProvider(429, "Now")):
         with pytest.raises(Exception, match="429"):
@@ -186,6 +176,6 @@ def test_a_failed_test_leaves_the_old_cassette(tmp_path):
 
 
 def test_a_newer_cassette_is_refused_by_name(tmp_path):
-    (path := tmp_path / "tape.json").write_text('{"crossturn_cassette": 2}')
-    with pytest.raises(ct.InputError, match="cassette has format version 2"):
+    (path := tmp_path / "tape.json").write_text('{"crossturn_cassette": 3}')
+    with pytest.raises(ct.InputError, match="cassette has format version 3"):
         Cassette(path)

@@ -21,6 +21,16 @@ def test_echo(cassette, question):
 ALIKE = ["2+2", "2*2", "2 2", "a", "A", "é" * 300 + "1", "é" * 300 + "2"]
 
 
+pytestmark = pytest.mark.usefixtures("few_plugins")
+
+
+@pytest.fixture
+def few_plugins(monkeypatch):
+    """The others take seconds to load."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_PLUGINS", "pytest_crossturn")
+
+
 @pytest.fixture
 def echo():
     """A server on loopback that says the question back, until its key expires."""
@@ -76,3 +86,40 @@ def test_a_file_named_as_in_release_0_1_is_found(pytester, echo):
 def test_a_miss_is_reported_once(pytester, echo):
     write(pytester, echo, ["unrecorded"])
     pytester.runpytest_subprocess().assert_outcomes(failed=1, errors=0)
+
+
+def test_only_what_is_missing_is_recorded_and_what_is_left_over_is_listed(pytester, echo):
+    marker = "@pytest.mark.cassette('both.json')"
+    write(pytester, echo, ["first", "second"], marker)
+    assert "asked for" not in pytester.runpytest_subprocess("--crossturn-record-missing").stdout.str()
+    write(pytester, echo, ["first", "third"], marker)
+    result = pytester.runpytest_subprocess("--crossturn-record-missing")
+    result.assert_outcomes(passed=2)
+    result.stdout.fnmatch_lines(["*no test of this run asked for*", "both.json", "  POST * 'second'"], consecutive=True)
+    assert result.stdout.str().count("POST") == 1
+    assert len(json.loads((pytester.path / "both.json").read_text())["exchanges"]) == 3
+    assert "asked for" not in pytester.runpytest_subprocess("-k", "first").stdout.str()
+
+
+def test_workers_share_a_file_and_agree_on_what_is_left_over(pytester, echo):
+    pytest.importorskip("xdist")
+    questions, marker = [f"question {number}" for number in range(12)], "@pytest.mark.cassette('all.json')"
+    write(pytester, echo, questions, marker)
+    pytester.runpytest_subprocess("-pxdist", "-n2", "--crossturn-record-missing").assert_outcomes(passed=12)
+    write(pytester, echo, questions[1:], marker)
+    result = pytester.runpytest_subprocess("-pxdist", "-n2")
+    result.stdout.fnmatch_lines(["all.json", "  POST * 'question 0'"], consecutive=True)
+    assert result.stdout.str().count("POST") == 1
+
+
+def test_a_modules_marker_normalizes_and_a_tests_names_the_file(pytester, echo):
+    marker = "pytestmark = pytest.mark.cassette(normalize=str.lower)\n@pytest.mark.cassette('named.json')"
+    write(pytester, echo, ["hi"], marker)
+    pytester.runpytest_subprocess("--crossturn-record").assert_outcomes(passed=1)
+    (path := pytester.path / "named.json").write_text(path.read_text().replace('"hi"', '"HI"', 1))
+    pytester.runpytest_subprocess("--strict-markers").assert_outcomes(passed=1)
+
+
+def test_a_misspelt_setting_is_named(pytester, echo):
+    write(pytester, echo, ["hi"], "@pytest.mark.cassette(normalise=str.lower)")
+    pytester.runpytest_subprocess().stdout.fnmatch_lines(["*and not normalise*"])
