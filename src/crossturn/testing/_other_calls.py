@@ -21,10 +21,9 @@ from crossturn._files.archives import unpacked_body
 from crossturn._files.cassettes import Exchange
 from crossturn._json import Json, detach, dump, encode, parse, parse_object
 from crossturn._model import media
-from crossturn._paths import children
 from crossturn._secrets import REDACTED, SHORTEST, Secrets, is_credential_field, key_shapes
 from crossturn.testing._intercept import bare
-from crossturn.testing._scrubbing import cut_out_of_events, learn_spread_shapes
+from crossturn.testing._scrubbing import cut_out_of_events, is_plain_header, learn_spread_shapes
 
 _FORM = "application/x-www-form-urlencoded"
 _IN_QUERIES = re.compile(r"key|auth|sig|.*signature", re.IGNORECASE)
@@ -113,9 +112,8 @@ def granted_credential(exchange: Exchange) -> bool:
 class OtherScrubber:
     """Each method both learns secrets and removes those that are known."""
 
-    def __init__(self, secrets: Secrets, keeps_claims: bool = False) -> None:
-        """With `keeps_claims`, a JSON web token loses only its signature: its client may read when it expires."""
-        self._secrets, self._keeps_claims = secrets, keeps_claims
+    def __init__(self, secrets: Secrets, is_answer: bool = False) -> None:
+        self._secrets, self._is_answer = secrets, is_answer
 
     def request(self, call: Exchange) -> Exchange:
         query = {name: self._parameter(name, value, call.query) for name, value in call.query.items()}
@@ -159,7 +157,7 @@ class OtherScrubber:
     def _value(self, value: Any, is_credential: bool = False) -> Any:
         if isinstance(value, dict):
             return {
-                self._secrets.without_known(name): self._field(name, item, value, is_credential)
+                self._secrets.without_any(name): self._field(name, item, value, is_credential)
                 for name, item in value.items()
             }
         if isinstance(value, list):
@@ -179,15 +177,18 @@ class OtherScrubber:
         return self._secrets.without_known((encoded[1] or "") + clean)
 
     def _field(self, name: str, value: Any, holder: Json, within_credential: bool) -> Any:
-        if name == "headers":  # as a request hands them to a provider, for an MCP server say
-            self._secrets.learn((key, item) for key, item in children(value) if isinstance(key, str))
+        if name == "headers" and isinstance(value, dict):
+            self._secrets.learn(value.items())
+            if not self._is_answer and any(key.endswith("url") for key in holder):  # for an MCP server, say
+                return {key: self._value(item, not is_plain_header(key)) for key, item in value.items()}
         return self._value(value, _is_credential(name, value, holder) or (within_credential and name == "value"))
 
     def _blanked(self, secret: str) -> str:
         self._secrets.learn([("secret", secret)] if secret.lower().startswith(("bearer ", "basic ")) else [])
         if secret.lower() != "password":  # a test's favourite, and the name of its own field
             self._secrets.add([secret])
-        token = _WEB_TOKEN.fullmatch(secret) if self._keeps_claims else None
+        # A JSON web token loses only its signature, since its client may read when it expires.
+        token = _WEB_TOKEN.fullmatch(secret) if self._is_answer else None
         return f"{token[1]}redacted" if token else REDACTED
 
     def _markup(self, text: str) -> str:

@@ -47,7 +47,7 @@ class Recorder:
     def _finished(self, exchange: Exchange, asked: Asked | None, tap: Tap) -> Exchange:
         secrets = self._scrubber.secrets
         secrets.learn(tap.headers)
-        others, content = OtherScrubber(secrets, keeps_claims=True), _unpacked(tap)
+        others, content = OtherScrubber(secrets, is_answer=True), _unpacked(tap)
         headers = httpx.Headers(
             [(name.encode(), value.encode(errors="replace")) for name, value in tap.headers], "utf-8"
         )

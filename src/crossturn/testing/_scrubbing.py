@@ -99,7 +99,7 @@ class Scrubber:
             return [self._blanked(key, item) for item in value]
         if not isinstance(value, str) or key in _NOT_CREDENTIALS:
             return value
-        if is_secret_name(key) or not in_headers or not key.lower().startswith(("accept", "content-", "user-agent")):
+        if not (in_headers and is_plain_header(key)):
             self.secrets.learn([("secret", value)])  # the reply may say it again
         return REDACTED
 
@@ -139,6 +139,10 @@ class _Opaque:
         text = text.rpartition(";base64,")[2] if text.startswith("data:") else text
         standard = text.replace("-", "+").replace("_", "/").rstrip("=")
         return any(text in value or standard in value for value in self._values)
+
+
+def is_plain_header(name: str) -> bool:
+    return name.lower().startswith(("accept", "content-", "user-agent")) and not is_secret_name(name)
 
 
 def _citations(message: Message) -> Iterator[Any]:

@@ -191,6 +191,15 @@ def test_a_key_in_a_url(url, tmp_path):
     assert "planted" not in path.read_text()
 
 
+def test_a_token_count_hands_over_an_mcp_servers_credentials_too(twice):
+    def count(url):
+        server = {"type": "mcp", "server_url": "https://shop.example", "headers": {"X-Shop": TOKEN}}
+        return client("openai-responses", base_url=url).responses.input_tokens.count(model="m", tools=[server])
+
+    _, played, text = twice(lambda visit: visit.say({"input_tokens": 7}), count)
+    assert (played.input_tokens, TOKEN in text) == (7, False)
+
+
 def test_temporary_cloud_credentials_still_parse(twice):
     fields = f"<AccessKeyId>ASIA{'A1' * 8}</AccessKeyId><SecretAccessKey>{SECRET}</SecretAccessKey>"
     fields += f"<SessionToken>{TOKEN}</SessionToken><Expiration>2030-01-01T00:00:00Z</Expiration>"
