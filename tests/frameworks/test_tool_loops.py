@@ -1,7 +1,7 @@
 """Each framework's tool loop is recorded from a real server, and replayed when that is gone."""
 
-import json
 import os
+from itertools import product
 
 import aiohttp
 import pytest
@@ -50,27 +50,35 @@ def test_litellm_keeps_its_own_aiohttp(tmp_path, monkeypatch):
 SUITE = """
 import pytest
 from tests.conftest import offline
-from tests.frameworks.loops import ANSWER, MANNERS, agents_sdk, langchain, litellm, pydantic_ai
+from tests.frameworks.loops import ANSWER, FORMATS, MANNERS
 
-# Importing a framework takes seconds, so each is given to one worker.
-GROUPS = {{langchain: "a", pydantic_ai: "a", agents_sdk: "a", litellm: "b"}}
+def case(folder, loop, manner):
+    # Importing a framework takes seconds, so each is given to one worker.
+    worker = pytest.mark.xdist_group("a" if loop.__name__ in ("langchain", "pydantic_ai") else "b")
+    return pytest.param(loop, manner, marks=[worker, pytest.mark.cassette(f"{{folder}}/{{loop.__name__}} {{manner}}")])
 
-@pytest.mark.parametrize("manner", MANNERS)
-@pytest.mark.parametrize("loop", [pytest.param(each, marks=pytest.mark.xdist_group(GROUPS[each])) for each in GROUPS])
+CASES = [case(folder, loop, manner) for folder in ("old", "new") for loop in FORMATS for manner in MANNERS]
+
+@pytest.mark.parametrize(("loop", "manner"), CASES)
 def test_loop(cassette, loop, manner):
     assert loop("openai-chat", "{url}", manner) == ANSWER
 """
 
 
-def test_under_xdist(pytester, monkeypatch):
-    for name in ("xdist", "langchain", "langchain_openai", "pydantic_ai", "agents", "litellm"):
-        pytest.importorskip(name)
+def test_xdists_workers_replay_and_record(pytester, monkeypatch):
+    def run_here(folder, record):
+        for loop, manner in product(FORMATS, MANNERS):
+            with Cassette(pytester.path / folder / f"{loop.__name__} {manner}", record=record):
+                assert loop("openai-chat", server.url, manner) == ANSWER
+
+    pytest.importorskip("xdist")
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    options = ("-pxdist", "-ppytest_crossturn", "-n2", "--dist=loadgroup")
+    options = ("-pxdist", "-ppytest_crossturn", "-n2", "--dist=loadgroup", "--crossturn-record-missing")
     with serving(model) as server:
+        run_here("old", record=True)
+        server.visits.clear()
         pytester.makepyfile(test_it=SUITE.format(url=server.url))
-        pytester.runpytest_subprocess(*options, "--crossturn-record").assert_outcomes(passed=16)
-    tapes = [json.loads(path.read_bytes()) for path in pytester.path.glob("cassettes/test_it/*")]
-    assert [len(tape["exchanges"]) for tape in tapes] == [2] * 16
-    pytester.runpytest_subprocess(*options).assert_outcomes(passed=16)
+        pytester.runpytest_subprocess(*options).assert_outcomes(passed=32)
+    assert len(server.visits) == 16 * 2  # only those that had no cassette
+    run_here("new", record=False)
