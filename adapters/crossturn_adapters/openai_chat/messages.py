@@ -13,8 +13,6 @@ from crossturn_adapters.openai_chat.dialect import Dialect, WithDialect
 from crossturn_adapters.openai_chat.notes import BlockNotes
 from crossturn_adapters.openai_chat.parts import read_parts, write_part
 
-_ROLES: dict[str, Any] = {"user": "user", "system": "system", "developer": "system", "tool": "tool", "function": "tool"}
-
 
 def read_messages(provider: WithDialect, reader: Reader, wires: list[Json], model: str | None) -> list[Message]:
     dialect, messages = provider.dialect, []
@@ -22,10 +20,17 @@ def read_messages(provider: WithDialect, reader: Reader, wires: list[Json], mode
         role = wire.get("role")
         if role == "assistant":
             messages.append(read_assistant(dialect, reader, wire, False, model))
-        elif type(role) is str and role in _ROLES:
-            messages.append(_read_message(dialect, reader, wire, _ROLES[role]))
+        elif role == "tool":
+            messages.append(_read_message(dialect, reader, wire, "tool", need(wire, "tool_call_id", str)))
+        elif role == "user":
+            messages.append(_read_message(dialect, reader, wire, "user"))
+        elif role in ("system", "developer"):
+            messages.append(_read_message(dialect, reader, wire, "system"))
+        elif role == "function":
+            name = need(wire, "name", str)
+            messages.append(_read_message(dialect, reader, wire, "tool", legacy_id(name), name))
         else:
-            raise mismatch(wire, "role", f"one of assistant, {', '.join(_ROLES)}")
+            raise mismatch(wire, "role", "one of assistant, user, system, developer, tool, function")
     reader.places += range(len(messages))
     if provider.profile.turns.must_alternate:  # the hosted API is more lenient than the chat templates that ask this
         for index in range(1, len(messages)):
@@ -35,13 +40,10 @@ def read_messages(provider: WithDialect, reader: Reader, wires: list[Json], mode
     return messages
 
 
-def _read_message(dialect: Dialect, reader: Reader, wire: Json, role: Any) -> Message:
-    content, call_id, legacy_name = wire.get("content"), None, None
-    if role == "tool":
-        if wire["role"] == "function":
-            call_id = legacy_id(legacy_name := need(wire, "name", str))
-        else:
-            call_id = need(wire, "tool_call_id", str)
+def _read_message(
+    dialect: Dialect, reader: Reader, wire: Json, role: Any, call_id: str | None = None, legacy_name: str | None = None
+) -> Message:
+    content = wire.get("content")
     if type(content) is str or (content is None and role == "tool"):
         message = Message(role, (Text(content),) if content else (), call_id)
     elif type(content) in (list, tuple):

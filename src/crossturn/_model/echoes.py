@@ -3,19 +3,19 @@
 Providers say things twice, in logprobs, a second reasoning key, a citation's quote or a tool's raw result. When a
 value is read, `mark_echoes` finds such repeats and notes a hash of what the value says, its `basis`. Before it is
 sent or stored, `without_stale_echoes` compares the hash. So an edit is noticed however it was made, even in place.
+A model's own spelling of its arguments needs no hash: it is read again, and compared.
 """
 
 from collections.abc import Callable, Iterable, Set
 from functools import partial
 from hashlib import sha256
-from operator import is_
 from typing import Any, TypeVar
 
-from crossturn._json import dump, encode
+from crossturn._json import dump, encode, parse_object
 from crossturn._model.blocks import Citation, File, Image, Text, Thinking, ToolCall
 from crossturn._model.message import Message
 from crossturn._model.request import Request, ServerTool, Tool
-from crossturn._model.residue import Edit, Residue
+from crossturn._model.residue import Edit, Residue, with_marks
 
 _Whole = TypeVar("_Whole", Request, Message)
 
@@ -56,12 +56,14 @@ def _map_messages(messages: Iterable[Message], change: Callable[[Any, Any], Any]
 
 
 def _map_blocks(message: Message, change: Callable[[Any, Any], Any]) -> Message:
-    blocks = []
-    for block in message.content:
-        if type(block) is Text and block.citations:
-            block = _map_citations(block, change)
-        blocks.append(block if getattr(block, "residue", None) is None else change(block, message))
-    return message if all(map(is_, blocks, message.content)) else message.replace(content=tuple(blocks))
+    blocks, is_changed = [], False
+    for old in message.content:
+        block: Any = _map_citations(old, change) if type(old) is Text and old.citations else old
+        if getattr(block, "residue", None) is not None:
+            block = change(block, message)
+        blocks.append(block)
+        is_changed |= block is not old
+    return message.replace(content=tuple(blocks)) if is_changed else message
 
 
 def _map_citations(block: Text, change: Callable[[Any, Any], Any]) -> Text:
@@ -102,7 +104,7 @@ def _basis(value: Any, residue: Residue, parent: Any) -> str:
 
 def _marked(echo_keys: Set[str], value: Any, parent: Any) -> Any:
     residue: Residue = value.residue
-    repeats = residue.marks.arguments_text is not None or type(value) is Citation
+    repeats = type(value) is Citation
     if residue.notes and not _WIRE_JSON.isdisjoint(map(type, residue.notes.values())):
         repeats = True
     if type(value) is ToolCall and value.output is not None:
@@ -161,7 +163,14 @@ def _overlap(texts: list[str], strings: list[str]) -> bool:
     return False
 
 
+def _spells(text: str, arguments: object) -> bool:
+    return encode(parse_object(text) or {}) == encode(arguments)
+
+
 def _refreshed(value: Any, parent: Any) -> Any:
+    text = value.residue.marks.arguments_text
+    if text is not None and type(value) is ToolCall and not _spells(text, value.arguments):
+        value = with_marks(value, arguments_text=None)
     residue: Residue = value.residue
     if residue.basis is None or residue.basis == _basis(value, residue, parent):
         return value
@@ -170,7 +179,7 @@ def _refreshed(value: Any, parent: Any) -> Any:
     if isinstance(value, ToolCall) and value.output is not None:
         return value.replace(output=value.output.replace(raw=None), residue=None)
     residue = residue.replace(
-        marks=residue.marks.replace(arguments_text=None, other_answers=False),
+        marks=residue.marks.replace(other_answers=False),
         notes={name: note for name, note in (residue.notes or {}).items() if type(note) not in _WIRE_JSON} or None,
         unmapped=tuple(edit for edit in residue.unmapped if not edit.echo),
         spelling=tuple(edit for edit in residue.spelling if not edit.echo),

@@ -25,6 +25,7 @@ _STANDARD = re.compile(r"[A-Za-z0-9+/]*={0,2}")
 _TEXT_TYPE = re.compile(r"^text/|[/+-](json|ndjson|xml|yaml|toml|sql|sh|javascript|rtf|rfc822)$")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _DATA_URL = re.compile(r"data:([^;,]{0,200})(;[^,]{0,200})?,", re.IGNORECASE)
+_PLAIN_DATA_URL = re.compile(r"data:([^;,]{1,200});base64,")
 _max_part_bytes: int | None = None
 
 
@@ -96,10 +97,8 @@ def is_data_url(url: str) -> bool:
 
 def plain_data_url(url: str) -> str | None:
     """The media type of a `data:` URL that is spelled as we would spell it, found without copying its base64."""
-    found = _DATA_URL.match(url)
-    if found and found[0] == f"data:{found[1]};base64," and looks_standard(url, found.end()):
-        return found[1] or None
-    return None
+    found = _PLAIN_DATA_URL.match(url)
+    return found[1] if found and looks_standard(url, found.end()) else None
 
 
 def text_of_file(data: str, mime_type: str | None) -> tuple[str, str] | None:

@@ -29,7 +29,7 @@ def admit(context: Context, block: Image | File) -> tuple[Image | File, Collecti
     accepted, is_own = context.profile.media, context.is_own(block)
     block = _without_data_url(block, accepted)
     size = _base64_size(block)
-    if size is not None:
+    if size is not None and media.size_limit() is not None:
         media.refuse_oversize(size * 3 // 4 - (block.data or block.url or "")[-2:].count("="))
     if is_own and marks_of(block).generated:
         return block, ("assistant", "user")

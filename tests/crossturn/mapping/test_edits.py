@@ -104,3 +104,13 @@ def test_an_edit_elsewhere_leaves_a_blocks_repeats_in_place():
     reply = ct.decode_response(responses(logprobs=TOKENS), "openai-responses")
     longer = reply.replace(content=(*reply.content, ct.Text("More")))
     assert ct.encode_response(longer, "openai-responses").body["output"][0]["content"][0]["logprobs"] == TOKENS
+
+
+@pytest.mark.parametrize(("edit", "text"), [({}, '{"n": 1}'), ({"n": True}, '{"n":true}'), ({"n": 1.0}, '{"n":1.0}')])
+def test_a_models_spelling_of_arguments_lasts_until_an_edit_in_place_even_to_an_equal_value(edit, text):
+    wire = {"id": "a", "type": "function", "function": {"name": "look", "arguments": '{"n": 1}'}}
+    reply = ct.decode_response(chat(tool_calls=[wire]), "openai-chat")
+    reply.tool_calls[0].arguments.update(edit)
+    for message in (reply, ct.loads(ct.dumps([reply])).messages[0]):
+        (sent,) = ct.encode_request([ct.user("Hi"), message], "openai-chat").body["messages"][1]["tool_calls"]
+        assert sent["function"]["arguments"] == text

@@ -36,6 +36,12 @@ def sent_value(provider, schema, strict=False):
     return tool.parameters["properties"]["value"], changes
 
 
+@pytest.mark.parametrize("provider", ["anthropic", "openai-chat", "gemini"])
+def test_old_names_are_respelled_in_a_list_of_types_too(provider):
+    value, changes = sent_value(provider, {"type": ["string", "int", "NULL"]})
+    assert (value, changes) == ({"type": ["string", "integer", "null"]}, ["schema-rewritten"])
+
+
 def test_gemini_gets_json_schema_untouched():
     schema = {"type": "object", "properties": {"a": {"$ref": "#/$defs/a"}}, "$defs": {"a": {"const": {"type": "X"}}}}
     declared = encode(HI, "gemini", tools=[ct.Tool("look", None, schema)]).body["tools"][0]["functionDeclarations"]

@@ -4,14 +4,16 @@ import json
 import re
 from functools import lru_cache
 
-from crossturn._prepare.schemas.edits import dict_at
+from crossturn._prepare.schemas.edits import TYPE_NAMES, dict_at
 from crossturn._profile.groups.schemas import SchemaRules
+
+_TYPE = f"(?:{'|'.join(TYPE_NAMES)})"
 
 # Each sign matches, from just after an opening quote, the compact JSON of any schema that needs a certain step.
 # It may match others too.
 OLD_DRAFT = (
     r'items":[\[n]|exclusiveM..imum":[tf]|required":[tfn]|properties":[\[n]|description":n|enum":n'
-    r'|type":(?:n|"(?!(?:string|object|integer|number|boolean|array|null)"))'
+    rf'|type":(?:n|(?:\[(?:"{_TYPE}",)*+)?"(?!{_TYPE}"))'
 )
 NO_ITEMS = r'array"(?!,"items":)'
 PATTERN = r'pattern(?:Properties)?":'

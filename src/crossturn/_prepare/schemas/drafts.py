@@ -4,10 +4,10 @@ Anthropic: "JSON schema is invalid. It must match JSON Schema draft 2020-12"
 """
 
 from crossturn._json import Json
-from crossturn._prepare.schemas.edits import declared_types, dict_at, list_at, nodes
+from crossturn._prepare.schemas.edits import TYPE_NAMES, declared_types, dict_at, list_at, nodes
 from crossturn._prepare.schemas.job import REWRITTEN, Job
 
-_TYPES = {name: name for name in ("string", "object", "integer", "number", "boolean", "array", "null")} | {
+_TYPES = {name: name for name in TYPE_NAMES} | {
     "str": "string",
     "dict": "object",
     "int": "integer",

@@ -9,6 +9,7 @@ from crossturn._prepare.schemas.memory import remembered
 
 _Change: TypeAlias = Callable[[Json], Json]
 
+TYPE_NAMES = ("string", "object", "integer", "number", "boolean", "array", "null")
 UNIONS = ("anyOf", "oneOf")
 COMBINATORS = ("allOf", *UNIONS)
 HOLD_SCHEMAS = {

@@ -1,12 +1,11 @@
 """Where `$ref` leads: into `$defs`, nowhere, or round in a loop."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from crossturn._json import Json, dump
+from crossturn._json import Json, detach
 from crossturn._prepare.schemas.edits import children, dict_at, list_at, nodes, required_names
 from crossturn._prepare.schemas.job import DEFINITIONS, REWRITTEN, Job
 
@@ -57,7 +56,8 @@ def _with_links_of_strays(
             if id(node := waiting.pop()) not in seen:
                 seen.add(id(node))
                 waiting += children(node)
-                links += [(node, _resolve(node["$ref"], root, anchors))] if "$ref" in node else []
+                if "$ref" in node:
+                    links.append((node, _resolve(node["$ref"], root, anchors)))
     return links
 
 
@@ -71,7 +71,7 @@ def _move_into_definitions(root: Json, moving: dict[str, Json]) -> None:
     root.pop("definitions", None)
     for name, target in moving.items():
         if target is root:  # it has to stay where it is as well
-            definitions[name] = json.loads(dump({key: root[key] for key in root if key not in _ONLY_AT_THE_ROOT}))
+            definitions[name] = detach({key: root[key] for key in root if key not in _ONLY_AT_THE_ROOT})
     root["$defs"] = definitions
 
 
@@ -144,7 +144,8 @@ def _always_referring(schema: Json) -> list[Json]:
     found, waiting = [], [schema]
     while waiting:
         node = waiting.pop()
-        found += [node] if type(node.get("$ref")) is str else []
+        if type(node.get("$ref")) is str:
+            found.append(node)
         required = set(required_names(node))
         avoidable = {id(each) for name, each in dict_at(node, "properties").items() if name not in required}
         avoidable |= {id(node.get("additionalProperties")), id(None if node.get("minItems") else node.get("items"))}
