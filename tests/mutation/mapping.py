@@ -6,7 +6,7 @@ import crossturn as ct
 from tests import samples
 from tests.agent_samples import AGENT, MARKED
 from tests.mutation.damage import as_bytes, mutated
-from tests.support import FORMATS, MODELS
+from tests.support import DATA, FORMATS, MODELS
 
 
 def send_on(rng, request):
@@ -56,4 +56,23 @@ def stream_case(rng, provider):
 
 def stored_case(rng, provider):
     stored = json.loads(ct.dumps(ct.decode_request(request_sample(rng, provider), provider)))
+    if rng.random() < 0.3:
+        stored = json.loads(rng.choice(sorted(DATA.glob("v*/*.transcript.json"))).read_bytes())
     send_on(rng, ct.loads(as_bytes(rng, json.dumps(mutated(rng, stored)))))
+
+
+def residue_case(rng, provider):
+    """Every field is of the right type, but some residue is on a value that never has such."""
+    stored = json.loads(ct.dumps(ct.decode_request(request_sample(rng, provider), provider)))
+    fullest = json.loads((DATA / "v2/everything.json").read_bytes())["residue"]
+    holders = [stored, *stored["messages"], *stored.get("tools", ())]
+    holders += [block for message in stored["messages"] for block in message.get("content", ())]
+    residues = [fullest, *(each["residue"] for each in holders if "residue" in each)]
+    for holder in rng.sample(holders, 3):
+        marks = dict(rng.sample(sorted(fullest["marks"].items()), 3))
+        holder["residue"] = (
+            rng.choice(residues) | {"issuer": provider} | ({"marks": marks} if rng.random() < 0.7 else {})
+        )
+    request = ct.loads(json.dumps(stored))
+    ct.redact(request, str.upper)
+    send_on(rng, request)

@@ -30,6 +30,6 @@ def _written(value: Any) -> Json:
 def upgraded_marker(reader: Reader, value: Held) -> Held:
     """Storage version 1 kept a marker as an unmapped key."""
     for edit in value.residue.unmapped if value.residue else ():
-        if edit.path == ("cache_control",):
+        if edit.path == ("cache_control",) and type(edit.theirs) is dict:
             return read_marker(reader, without(value, "cache_control"), detach(edit.theirs))
     return value

@@ -42,6 +42,7 @@ _BY_CODE: dict[ErrorKind, str] = {
 _NEEDS_MONEY = r"insufficient_quota|billing_(hard_limit|not_active)"
 
 _SDK_PACKAGES = "anthropic openai google botocore httpx httpx2 httpcore httpcore2 aiohttp requests urllib3".split()
+_BOTO3_PARSERS = ("botocore.parsers", "botocore.model")  # they trust a reply to have the right types
 # For an exception with no answer in it, by the names of its classes.
 _BY_CLASS: dict[ErrorKind, str] = {
     "timeout": r"Timeout",
@@ -157,7 +158,7 @@ def _other_failure(error: Exception) -> ProviderError | None:
         )
     if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
         return ProviderError(f"the reply cannot be read: {error}")
-    if any(frame.f_globals.get("__name__") == "botocore.parsers" for frame, _ in walk_tb(error.__traceback__)):
+    if any(frame.f_globals.get("__name__") in _BOTO3_PARSERS for frame, _ in walk_tb(error.__traceback__)):
         return ProviderError("the reply cannot be read: a field is not of the type that boto3 expects")
     if isinstance(error, TypeError | RuntimeError) and re.search("resolve (authentication|credentials)", str(error)):
         return ProviderError(str(error), kind="auth")

@@ -177,7 +177,7 @@ class ItemWriter:
                 self.may_declare_tools |= residue is not None
             elif role == "assistant" and not self._is_reply and (text := plain_text(message)) is not None:
                 items.append(_message_wire(text))
-            elif role == "assistant" or (residue is not None and residue.marks.aside):
+            elif role == "assistant" or (residue is not None and role == "system" and residue.marks.aside):
                 self.may_declare_tools |= role != "assistant"
                 self._last = {}
                 items += unfold(message.content, residue, self._write_block)

@@ -11,7 +11,8 @@ from crossturn._files.cassettes import Exchange, events_in
 from crossturn._files.detect import found_in_request
 from crossturn._files.source import Found, Reading
 from crossturn._json import digest, parse_object, refuse_oversize
-from crossturn._mapping.steps import as_body
+from crossturn._mapping.steps import as_body, read_reply
+from crossturn._mapping.stream_decoder import decode_stream
 from crossturn._model.errors import IncompleteStream, ProviderError
 from crossturn._model.gist import gist
 from crossturn._model.message import Message
@@ -54,9 +55,8 @@ def conversations(recorded: Iterable[Capture | Exchange], reading: Reading) -> I
         raise faults[0] if faults else InputError("the recording has no request to a model")
     notes = [f"a request that cannot be read: {fault}" for fault in faults]
     if others:
-        notes.append(
-            f"exchanges that are not with a model: {', '.join(f'{n} at {host}' for host, n in others.items())}"
-        )
+        hosts = ", ".join(f"{times} at {host}" for host, times in others.items())
+        notes.append(f"exchanges that are not with a model: {hosts}")
     first, *rest = (thread.whole() for thread in threads.all)
     yield from (first._replace(skipped=(*first.skipped, *notes)), *rest)
 
@@ -84,30 +84,28 @@ def _read(recorded: Capture | Exchange, given: Provider | None) -> tuple[Found, 
         note = f"a request has no reply (status {recorded.status}): {_error_text(recorded, provider)}"
         return found._replace(skipped=(note,)), None
     try:
-        return found, _exchange(recorded, provider).reply(provider)
+        return found, _reply(recorded, provider)
     except (ProviderError, IncompleteStream) as error:
         return found._replace(skipped=(f"a reply that did not complete: {error}",)), None
     except InputError as error:
         return found._replace(skipped=(f"a reply that cannot be read: {error}",)), None
 
 
-def _exchange(recorded: Capture | Exchange, provider: Provider) -> Exchange:
+def _reply(recorded: Capture | Exchange, provider: Provider) -> Message:
     if isinstance(recorded, Exchange):
-        return recorded
+        return recorded.reply(provider)
     content: Any = recorded.response
     if isinstance(content, str | bytes):
         text = content if isinstance(content, str) else content.decode(errors="replace")
         content = parse_object(text) or events_in(content, provider)
         if not content:
             raise InputError("it is neither JSON nor events, and may have been recorded in Brotli or cut short")
-    if isinstance(content, list):
-        return Exchange(recorded.url, {}, recorded.status, events=content)
-    return Exchange(recorded.url, {}, recorded.status, response=content)
+    return decode_stream(content, provider) if isinstance(content, list) else read_reply(as_body(content), provider)
 
 
 def _error_text(recorded: Capture | Exchange, provider: Provider) -> str:
     try:
-        _exchange(recorded, provider).reply(provider)
+        _reply(recorded, provider)
     except ProviderError as error:
         return str(error)
     except (InputError, IncompleteStream):

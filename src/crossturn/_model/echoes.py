@@ -98,7 +98,7 @@ def _said(value: Any) -> list[Any]:
 def _basis(value: Any, residue: Residue, parent: Any) -> str:
     said = _said(value)
     if residue.marks.quotes_message or type(value) is Citation:
-        said.append(parent.text)
+        said.append(getattr(parent, "text", None))  # a damaged file may have the mark on any value
     return sha256(encode(said)).hexdigest()[:16]
 
 

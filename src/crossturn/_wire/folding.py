@@ -8,6 +8,7 @@ from crossturn._json import Json
 from crossturn._model.blocks import Content, ServerToolOutput, ToolCall
 from crossturn._model.residue import Marks, Residue, Unknown, marks_of
 from crossturn._wire.reader import Reader
+from crossturn._wire.shape import need
 
 Decoded: TypeAlias = Content | Unknown | list[Content]
 """What one wire block is read as."""
@@ -70,14 +71,18 @@ def _add_in_turn(
 ) -> None:
     """Add a block after whatever is due before it, and make its result due."""
     has_result = type(block) is ToolCall and block.output is not None
-    wire = block.output.raw if has_result and marks_of(block).result_only else write(block)
+    wire = _result_of(block) if has_result and marks_of(block).result_only else write(block)
     if wire is None:
         return
     while due and due[0][0] <= len(wires):
         wires.append(heappop(due)[2])
     wires.append(wire)
     if has_result and (gap := marks_of(block).result_gap) is not None:
-        heappush(due, (len(wires) + gap, len(wires), block.output.raw))
+        heappush(due, (len(wires) + gap, len(wires), _result_of(block)))
+
+
+def _result_of(call: Any) -> Json:
+    return need({"raw": call.output.raw}, "raw", dict)
 
 
 def search_lines(results: Iterable[tuple[Any, Any]]) -> str:
