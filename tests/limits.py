@@ -81,6 +81,13 @@ def attachments():
     ct.load(log)
 
 
+def cassette(item, doublings, copies=0):
+    """Each request has the items of the one before it twice. Then come some that have them once."""
+    rows = [[item], *([{"$repeat": 2**n}] * 2 for n in range(doublings)), *[[{"$repeat": 2**doublings}]] * copies]
+    exchanges = [{"url": "https://a.example", "request": {"input": row}, "status": 200} for row in rows]
+    ct.load({"crossturn_cassette": 2, "origin": "written", "source": "", "exchanges": exchanges})
+
+
 def aws_frame():
     lengths = struct.pack(">II", 65 * MIB, 0)
     feed("bedrock", [lengths + zlib.crc32(lengths).to_bytes(4)], endless(b"x"))
@@ -163,6 +170,9 @@ TRIALS = {
     "nested JSON": (lambda: load([b"[" * MIB]), TOO_DEEP),
     "nested YAML": (lambda: load([b"interactions:\n" + b"- " * MIB]), TOO_DEEP),
     "YAML aliases": (yaml_aliases, "aliases expand"),
+    "a cassette's request": (lambda: cassette("x" * MIB, 40), TOO_LARGE),
+    "a cassette's list": (lambda: cassette(1, 40), "1,000,000 items"),
+    "a cassette's repeats": (lambda: cassette(1, 19, copies=1000), "50,000,000 repeated"),
     "a bridge's body": (bridge_body, "413"),
     "a bridge's announced body": (lambda: bridge_body((b"content-length", b"9" * 30)), "413"),
     "a bridge's memory": (bridge_memory, "[400, 200]"),
