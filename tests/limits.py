@@ -147,6 +147,22 @@ def bridge_memory():
     return f"the first and the last: {statuses}"
 
 
+def long_request(mebibytes):
+    return ROW.replace(b"Hi", b"x" * mebibytes * MIB)
+
+
+def long_event(mebibytes):
+    start = b'data: {"candidates": [{"finishReason": "STOP", "content": {"parts": [{"text": "'
+    return ct.decode_stream([start, *[b"x" * 2**14] * 64 * mebibytes, b'"}]}}]}\n\n'], "gemini")
+
+
+def long_bridge_body(mebibytes):
+    import httpx2
+
+    http = httpx2.AsyncClient(transport=httpx2.ASGITransport(bridge().app), headers={"x-api-key": KEY})
+    return asyncio.run(http.post("http://127.0.0.1:9/v1/chat/completions", content=long_request(mebibytes)))
+
+
 TOO_LARGE, TOO_LONG, TOO_DEEP = "limit of 512 MiB", "limit of 64 MiB", "nested too deeply"
 # What to run, and what it has to say.
 TRIALS = {
@@ -176,6 +192,9 @@ TRIALS = {
     "a bridge's body": (bridge_body, "413"),
     "a bridge's announced body": (lambda: bridge_body((b"content-length", b"9" * 30)), "413"),
     "a bridge's memory": (bridge_memory, "[400, 200]"),
+    "a document of 256 MiB": (lambda: len(load([long_request(256)])[0].messages[0].text), str(256 * MIB)),
+    "an event of 63 MiB": (lambda: len(long_event(63).text), str(63 * MIB)),
+    "a bridge's body of 63 MiB": (lambda: long_bridge_body(63), "200 OK"),
     "many blank lines": (lambda: load([b"\n" * 20 * MIB, ROW])[0].messages[0].text, "Hi"),
     "a long YAML number": (lambda: load([b"interactions: " + b"1:" * MIB + b"1"]), "expected a list"),
 }

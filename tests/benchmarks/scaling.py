@@ -1,6 +1,7 @@
 """crossturn beside itself at a tenth of the size."""
 
 import contextlib
+import gzip
 import io
 import json
 import os
@@ -9,12 +10,16 @@ import sys
 import tempfile
 import time
 import tracemalloc
+import zipfile
 from functools import partial
 from pathlib import Path
+
+import yaml
 
 import crossturn as ct
 from crossturn._cli.main import main
 from crossturn.testing import Cassette, FakeProvider
+from tests import limits
 from tests.benchmarks import workloads
 from tests.benchmarks.timing import race, table
 from tests.source_samples import SOURCES, as_text
@@ -53,6 +58,7 @@ def _work(folder, scale, seed):
         **_editing(scale, seed),
         **_replaying(folder, scale),
         **_sources(folder, scale),
+        **_toward_the_limits(folder, scale),
     }
 
 
@@ -85,6 +91,21 @@ def _sources(folder, scale):
         (path := folder / f"{scale}.{name}").write_text(as_text(make(200 * scale)))
         work[f"load, 200 rounds of {name}"] = partial(ct.load, path)
     return work
+
+
+def _toward_the_limits(folder, scale):
+    request = limits.long_request(5 * scale)
+    (gzipped := folder / f"{scale}.gz").write_bytes(gzip.compress(request))
+    with zipfile.ZipFile(zipped := folder / f"{scale}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("request.json", request)
+    (cassette := folder / f"{scale}.yaml").write_text(yaml.safe_dump(SOURCES["vcr"](50 * scale)))
+    return {
+        "load, 5 MiB in a gzip": lambda: ct.load(gzipped),
+        "load, 5 MiB in a zip": lambda: ct.load(zipped),
+        "load, 50 exchanges in YAML": lambda: ct.load(cassette),
+        "fold one event of 6 MiB": lambda: limits.long_event(6 * scale),
+        "a body of 6 MiB through a bridge": lambda: limits.long_bridge_body(6 * scale),
+    }
 
 
 def _peak(run):

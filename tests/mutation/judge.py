@@ -21,6 +21,5 @@ def assert_explains(error):
     while error := error.__cause__ or error.__context__:
         if isinstance(error, _BUGS):
             place = traceback.extract_tb(error.__traceback__)[-1]
-            assert (
-                "site-packages" in place.filename and "crossturn" not in place.filename.partition("site-packages")[2]
-            ), f"{error!r} at {place.filename}:{place.lineno} is passed off as bad input"
+            package = place.filename.partition("site-packages")[2]  # another library's errors are ours to explain
+            assert package and "crossturn" not in package, f"{error!r} at {place} is passed off as bad input"

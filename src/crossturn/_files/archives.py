@@ -54,17 +54,18 @@ def files_in_zip(handle: io.BufferedReader) -> dict[str, bytes]:
     """By name. Of two with one name, the later counts."""
     import zipfile
 
-    packed = handle.read(MAX_DOCUMENT_BYTES + 1)  # a zip is read from its end, and a pipe cannot seek
-    refuse_oversize(len(packed))
+    packed = io.BytesIO()  # a zip is read from its end, and a pipe cannot seek
+    while piece := handle.read(2**20):
+        refuse_oversize(packed.tell() + packed.write(piece))
     with _blaming_the_zip():
-        archive = zipfile.ZipFile(io.BytesIO(packed))
+        archive = zipfile.ZipFile(packed)
     members = [each for each in archive.infolist() if not each.filename.endswith("/")]
     refuse_oversize(sum(each.file_size for each in members))
     methods = {each.compress_type for each in members}
     if methods - {_STORED, _DEFLATE, _ZSTANDARD}:  # zipfile puts no bound on what the others unpack to
         raise InputError("the zip is packed with neither Deflate nor Zstandard; unpack it first")
     reader = import_extra(_ZIPFILE_WITH_ZSTANDARD, "zstd") if _ZSTANDARD in methods else zipfile
-    with _blaming_the_zip(), reader.ZipFile(io.BytesIO(packed)) as archive:
+    with _blaming_the_zip(), reader.ZipFile(packed) as archive:
         names = dict.fromkeys(each.filename for each in members if not each.filename.startswith("__MACOSX/"))
         return {name: _unpacked(archive, name) for name in names}
 

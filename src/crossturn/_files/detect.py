@@ -92,7 +92,7 @@ def _words_in(value: Any, depth: int) -> Iterator[str]:
 
 
 def _likeliest(readings: list[Found], model: str) -> Found:
-    if len(readings) == 1 or len({repr(_meaning(each.request)) for each in readings}) == 1:
+    if len(readings) == 1 or all(a == b for a, b in pairwise(_meaning(each.request) for each in readings)):
         return readings[0]
     providers = [each.provider for each in readings if each.provider]
     doubts = []
