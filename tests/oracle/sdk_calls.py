@@ -29,6 +29,8 @@ def ask(provider, streamed):
         api, settings, final = sdk.chat.completions, settings | said, "get_final_completion"
     else:
         api, settings, final = sdk.responses, settings | {"input": "Hi"}, "get_final_response"
+    if streamed and provider == "openai-chat":
+        settings["stream_options"] = {"include_usage": True}
     if not streamed:
         return api.create(**settings)
     with api.stream(**settings) as stream:

@@ -119,6 +119,7 @@ def write_error(provider: Provider, status: int, reason: str) -> Json:
 class GoogleServing(Serving):
     key_headers = ("x-goog-api-key", "authorization")
     key_parameter = "key"
+    label_keys = ("labels",)
 
     def explained(self, body: Json, error: ProviderError) -> Json:
         if error.kind == "context_length":

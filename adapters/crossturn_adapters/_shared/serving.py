@@ -34,6 +34,10 @@ def saying(words: str, reason: str) -> str:
 
 class OpenAIServing(Serving):
     key_headers = ("authorization", "api-key")
+    label_keys = (
+        *("user", "metadata", "safety_identifier", "prompt_cache_key", "prompt_cache_retention"),
+        *("session_id", "trace", "cache_salt"),  # OpenRouter's and vLLM's
+    )
     too_long = "This model's maximum context length is exceeded"
 
     def explained(self, body: Json, error: ProviderError) -> Json:

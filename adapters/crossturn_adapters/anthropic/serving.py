@@ -9,6 +9,7 @@ from crossturn_adapters._shared.serving import model_call, saying
 
 class MessagesServing(Serving):
     key_headers = ("x-api-key", "authorization")
+    label_keys = ("metadata",)
 
     def claim(self, path: str, headers: Mapping[str, str]) -> int:
         return 3 if "anthropic-version" in headers or "x-api-key" in headers or "/v1/messages" in path else 0

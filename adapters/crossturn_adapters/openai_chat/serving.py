@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from crossturn.adapter import Json, SideCall
+from crossturn.adapter import Endpoint, Json, SideCall
 from crossturn_adapters._shared.serving import OpenAIServing, model_call
+from crossturn_adapters.openai_chat.endpoint import ChatEndpoint
 
 
 class ChatServing(OpenAIServing):
@@ -19,7 +20,11 @@ class ChatServing(OpenAIServing):
     def write_model(self, name: str) -> Json:
         return {"id": name, "object": "model", "created": 0, "owned_by": "crossturn"}
 
-    def is_wanted(self, event: Json, body: Json) -> bool:
+    def without_delivery(self, body: Json) -> Json:
+        return {key: value for key, value in super().without_delivery(body).items() if key != "stream_options"}
+
+    def is_wanted(self, event: Json, body: Json, endpoint: Endpoint) -> bool:
         """The usage chunk has no choices, which breaks the many loops that read `chunk.choices[0]`."""
-        options = body.get("stream_options")
-        return event.get("choices") != [] or (isinstance(options, dict) and bool(options.get("include_usage")))
+        if event.get("choices") != [] or (isinstance(endpoint, ChatEndpoint) and not endpoint.takes_stream_options):
+            return True
+        return isinstance(options := body.get("stream_options"), dict) and bool(options.get("include_usage"))

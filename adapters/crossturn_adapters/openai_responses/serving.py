@@ -7,6 +7,8 @@ from crossturn import ProviderError
 from crossturn.adapter import Json, SideCall, objects
 from crossturn_adapters._shared.serving import OpenAIServing
 
+_DELIVERY_KEYS = ("stream_options", "include")
+
 
 class ResponsesServing(OpenAIServing):
     previous_key = "previous_response_id"
@@ -25,6 +27,10 @@ class ResponsesServing(OpenAIServing):
         """Codex takes any 400 for a fault of its own. It knows a full context only from `response.failed`."""
         return error.kind == "context_length" and headers.get("originator", "").startswith("codex")
 
+    def without_delivery(self, body: Json) -> Json:
+        kept = {key: value for key, value in super().without_delivery(body).items() if key not in _DELIVERY_KEYS}
+        return kept | {"input": list(map(_without_item_id, kept["input"]))} if type(kept.get("input")) is list else kept
+
     def unknown_previous(self, reason: str) -> ProviderError:
         return ProviderError(reason, "previous_response_not_found", kind="invalid_request")
 
@@ -36,6 +42,13 @@ class ResponsesServing(OpenAIServing):
         if type(items := body.get("input")) is not list:
             return body
         return body | {"input": [(recall(item["id"]) or item) if _is_reference(item) else item for item in items]}
+
+
+def _without_item_id(item: Any) -> Any:
+    """An item that was recorded with no id gets a new one each time that it is played as a stream."""
+    if isinstance(item, dict) and item.get("type") in ("function_call", "custom_tool_call", "reasoning"):
+        return {key: value for key, value in item.items() if key != "id"}
+    return item
 
 
 def _is_reference(item: Any) -> bool:

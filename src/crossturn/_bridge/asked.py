@@ -77,7 +77,8 @@ class Asked(NamedTuple):
         return self.provider.endpoint.framing_at(self.url) or self.provider.framing()
 
     def wanted(self, events: Iterable[Json]) -> list[Json]:
-        return [event for event in events if self.provider.serving.is_wanted(event, self.body)]
+        serving, endpoint = self.provider.serving, self.provider.endpoint
+        return [event for event in events if serving.is_wanted(event, self.body, endpoint)]
 
     def reply(self, message: Message) -> Answer:
         """A whole message, streamed or not, as was asked."""

@@ -1,10 +1,11 @@
-"""What a format's server does besides writing replies: the bridge asks this of whichever format a client speaks."""
+"""What a format's server does besides writing replies: the bridge and the testing kit stand in for it."""
 
 from collections.abc import Callable, Mapping
 from typing import ClassVar, Literal, NamedTuple
 
 from crossturn._json import Json
 from crossturn._model.errors import ErrorKind, ProviderError
+from crossturn._wire.endpoint import Endpoint
 
 _STATUSES: dict[ErrorKind, int] = {
     "invalid_request": 400,
@@ -40,6 +41,8 @@ class Serving:
     key_parameter: ClassVar[str | None] = None
     previous_key: ClassVar[str | None] = None
     """The key by which a request continues an earlier reply, and leaves the history to the server."""
+    label_keys: ClassVar[tuple[str, ...]] = ()
+    """The keys of a request that only say who asks, or which cache to look in. A cassette does not compare them."""
 
     def claim(self, path: str, headers: Mapping[str, str]) -> int:
         """How sure it is that a request which names no format is from one of its clients. The highest one answers."""
@@ -74,7 +77,11 @@ class Serving:
         """Whether a client that asked for a stream only understands this error as an event in one."""
         return False
 
-    def is_wanted(self, event: Json, body: Json) -> bool:
+    def without_delivery(self, body: Json) -> Json:
+        """A request without what only says how the answer is to arrive, or to be kept."""
+        return {key: value for key, value in body.items() if key not in ("stream", "store")}
+
+    def is_wanted(self, event: Json, body: Json, endpoint: Endpoint) -> bool:
         """Whether the request `body` gets one of a stream's closing events."""
         return True
 

@@ -11,7 +11,6 @@ import respx
 from respx.models import AllMockedAssertionError, PassThrough
 
 from crossturn._bridge.asked import Asked
-from crossturn._bridge.asked import as_json as as_json
 from crossturn._wire.registry import route
 from crossturn.testing._clients import for_httpx
 from crossturn.testing._traffic import Pause, Played, Tap, Verdict

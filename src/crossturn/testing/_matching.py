@@ -19,6 +19,7 @@ from crossturn._profile.groups.media import Support
 from crossturn._profile.report import Report
 from crossturn._secrets import REDACTED
 from crossturn._wire.provider import Provider
+from crossturn._wire.registry import formats
 
 # Every repair that some provider needs. After them all, a request reads the same whichever it has already had.
 _STRICTEST = Provider(
@@ -30,33 +31,14 @@ _STRICTEST = Provider(
     must_start_with_user=True,
     media_types=(Support(("*",), ("data", "url")),),
 )
-_DELIVERY_KEYS = frozenset({"stream", "stream_options", "store", "include"})
-_LABEL_KEYS = frozenset(
-    "user metadata safety_identifier labels requestMetadata session_id trace "
-    "prompt_cache_key prompt_cache_retention cache_salt".split()
-)
 _MOST_DIFFS = 5
 _SERVER_CALL = re.compile(r"<server-tool\b[^<]*(?:<(?!/?server-tool)[^<]*)*</server-tool>\n?")
 
 
-def without_delivery(body: Json) -> Json:
-    """Without what only says how the answer is to arrive."""
-    kept = {key: value for key, value in body.items() if key not in _DELIVERY_KEYS}
-    if isinstance(items := kept.get("input"), list):
-        kept["input"] = list(map(_without_item_id, items))
-    return kept
-
-
-def _without_item_id(item: Any) -> Any:
-    """An item that was recorded with no id gets a new one each time that it is played as a stream."""
-    if isinstance(item, dict) and item.get("type") in ("function_call", "custom_tool_call", "reasoning"):
-        return {key: value for key, value in item.items() if key != "id"}
-    return item
-
-
 def without_labels(body: Json) -> Json:
     """Without what only says who asks, or which cache to look in."""
-    return {key: value for key, value in body.items() if key not in _LABEL_KEYS}
+    labels = {key for each in formats() for key in each.serving.label_keys}
+    return {key: value for key, value in body.items() if key not in labels}
 
 
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:

@@ -30,9 +30,9 @@ class Call:
 
     def _as_sent(self) -> Json:
         each = self.exchange
-        if each.method:
+        if self.provider is None:
             return {"method": each.method, "url": each.url, "query": each.query, "sent": each.sent}
-        return {"model": self._model} | matching.without_delivery(each.request)
+        return {"model": self._model} | self.provider.serving.without_delivery(each.request)
 
     def comparable(self) -> Json:
         """What has to be equal in the same format."""

@@ -8,9 +8,9 @@ import time
 import pytest
 
 import crossturn as ct
+from crossturn._bridge.asked import as_json
 from crossturn._replay import pacing
 from crossturn.testing import FakeProvider
-from crossturn.testing._intercept import as_json
 from tests.support import DATA, FORMATS, KEY, call, client, connection
 
 RECORDED = [
