@@ -4,7 +4,7 @@ from crossturn._model.value import Value
 from crossturn._profile.groups.checks import check_pattern
 
 
-class IdRules(Value, frozen=True):
+class IdRules(Value, frozen=True, cache_hash=True):
     """Call ids and tool names."""
 
     call_ids: str = r"[A-Za-z0-9_-]{1,64}"

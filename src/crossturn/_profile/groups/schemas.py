@@ -26,7 +26,7 @@ Fault: TypeAlias = Literal[
 ]
 
 
-class SchemaRules(Value, frozen=True):
+class SchemaRules(Value, frozen=True, cache_hash=True):
     """What it demands of a JSON Schema. A schema is strict if the target is to enforce it."""
 
     needs_object_root: bool = False
