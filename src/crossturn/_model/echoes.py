@@ -119,24 +119,27 @@ def _marked(echo_keys: Set[str], value: Any, parent: Any) -> Any:
 
 def _with_echoes(value: Any, residue: Residue, echo_keys: Set[str]) -> Residue:
     """`residue` with the edits that repeat `value` marked. It is the same object if none does."""
-    texts = None
+    texts: list[str] = []  # made only if an edit has strings to compare: a request's are all its tools
     for group in ("unmapped", "spelling", "envelope"):
         edits: tuple[Edit, ...] = getattr(residue, group)
         # A request's other settings may name a tool, and still hold when the tools change.
         may_quote = group != "unmapped" or type(value) is not Request
-        echoes = []
+        marked, has_echo = [], False
         for edit in edits:
-            if edit.echo or (edit.theirs and not echo_keys.isdisjoint(edit.path)):
-                echoes.append(edit)
-            elif may_quote and (strings := _strings(edit)):
-                texts = texts or [each if type(each) is str else dump(each) for each in _said(value) if each]
-                if _overlap(texts, strings):
-                    echoes.append(edit)
-        if echoes:
-            found = set(map(id, echoes))
-            marked = [edit.replace(echo=True) if id(edit) in found else edit for edit in edits]
+            is_echo = edit.echo or (edit.theirs and not echo_keys.isdisjoint(edit.path))
+            if not is_echo and may_quote and (strings := _strings(edit)):
+                texts = texts or _texts(value)
+                is_echo = _overlap(texts, strings)
+            if is_echo:
+                edit, has_echo = edit.replace(echo=True), True
+            marked.append(edit)
+        if has_echo:
             residue = residue.replace(**{group: tuple(marked)})
     return residue
+
+
+def _texts(value: Any) -> list[str]:
+    return [each if type(each) is str else dump(each) for each in _said(value) if each]
 
 
 def _strings(edit: Edit) -> list[str]:

@@ -22,7 +22,8 @@ def differences(theirs: Json, ours: Json, aliases: dict[str, str], path: Path = 
                 edits += _value_differences(value, written, aliases, (*path, key), within)
         elif key in aliases and (our_key := aliases[key]) in ours and our_key not in theirs:
             matched += 1
-            edits += _value_differences(value, ours[our_key], aliases, (*path, our_key), within)
+            if (written := ours[our_key]) is not value:
+                edits += _value_differences(value, written, aliases, (*path, our_key), within)
             edits.append(Edit((*path, our_key), renamed=key))
         else:
             edits.append(Edit((*path, key), value, within=within))
@@ -35,8 +36,6 @@ def differences(theirs: Json, ours: Json, aliases: dict[str, str], path: Path = 
 
 
 def _value_differences(theirs: Any, ours: Any, aliases: dict[str, str], path: Path, within: str | None) -> list[Edit]:
-    if theirs is ours:
-        return []
     if type(theirs) is type(ours):
         if type(ours) is dict:
             return differences(theirs, ours, aliases, path)
