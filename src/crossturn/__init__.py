@@ -2,10 +2,8 @@
 
 import typing as _typing
 
-from crossturn._bridge.bridge import Bridge
 from crossturn._errors import ContentPartError, CrossturnError, InputError
 from crossturn._files import fields as _fields  # noqa: F401 (makes every value a pydantic field)
-from crossturn._files.loading import load, load_all
 from crossturn._files.storage import dumps, loads
 from crossturn._mapping.calls import decode_request, decode_response, encode_request, encode_response, translate
 from crossturn._mapping.check import check
@@ -34,27 +32,36 @@ from crossturn._model.pieces import drop_thinking
 from crossturn._model.request import Conversation, Grammar, Namespace, Request, ServerTool, Tool
 from crossturn._model.tool_definitions import ToolLike, Tools, tool
 from crossturn._model.trimming import trim
-from crossturn._sending.connection import Connection, connect
-from crossturn._sending.streams import AsyncStream, Stream
 from crossturn._wire.registry import get_provider, providers, register
 from crossturn.content import ContentPart, audio, estimate_tokens, file, image, part, set_max_part_bytes, text
 
 if _typing.TYPE_CHECKING:
+    from crossturn._bridge.bridge import Bridge
+    from crossturn._files.loading import load, load_all
     from crossturn._replay.api import Replay, replay
     from crossturn._replay.comparing import ReplayedTurn
+    from crossturn._sending.connection import Connection, connect
+    from crossturn._sending.streams import AsyncStream, Stream
 else:
-    # Most programs use none of these, so their modules are imported on first use.
-    _LAZY = {"Replay": "_replay.api", "ReplayedTurn": "_replay.comparing", "replay": "_replay.api"}
+    # A program seldom uses all of these, so each module is imported on first use.
+    _LAZY = {
+        "Bridge": "_bridge.bridge",
+        **dict.fromkeys(("load", "load_all"), "_files.loading"),
+        **dict.fromkeys(("Connection", "connect"), "_sending.connection"),
+        **dict.fromkeys(("AsyncStream", "Stream"), "_sending.streams"),
+        **dict.fromkeys(("Replay", "replay"), "_replay.api"),
+        "ReplayedTurn": "_replay.comparing",
+    }
 
     def __getattr__(name):
         from importlib import import_module
 
         if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+        return globals().setdefault(name, getattr(import_module(f"{__name__}.{_LAZY[name]}"), name))
 
     def __dir__():
-        return [*globals(), *_LAZY]
+        return {*globals(), *_LAZY}
 
 
 __all__ = [

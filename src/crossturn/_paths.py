@@ -26,16 +26,5 @@ def find(root: Any, wanted: Callable[[Any], bool]) -> Iterator[Path]:
     return (path for path, value in walk(root) if wanted(value))
 
 
-def strings_in(root: Any) -> Iterator[str]:
-    """Every string that is a value."""
-    waiting = [root]
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, str):
-            yield value
-        else:
-            waiting += [item for _, item in children(value)]
-
-
 def render(path: Path, root: str = "$") -> str:
     return root + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)

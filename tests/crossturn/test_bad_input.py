@@ -137,7 +137,7 @@ def test_200_levels_fit_and_too_many_are_refused(provider):
         "gap": None
     }
     with pytest.raises(ct.InputError, match="nested too deeply"):
-        encode(loop(call(**nested(50_000))), provider)
+        encode(loop(call(**nested(400_000))), provider)
 
 
 def test_a_cyclic_body_is_refused():

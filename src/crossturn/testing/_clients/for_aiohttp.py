@@ -82,6 +82,8 @@ class _Body(aiohttp.StreamReader):
 
 
 class _Unthrottled:
+    _reading_paused = False  # aiohttp 3.13 reads it
+
     def pause_reading(self) -> None:
         pass
 
