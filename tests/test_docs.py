@@ -138,11 +138,19 @@ def test_the_reference_has_every_public_name():
     assert {*ct.__all__, *content.__all__, *testing.__all__} - documented == set()
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "CHANGELOG.md",
+        "cassettes/README.md",
+        *sorted(f"docs/{each.name}" for each in ROOT.glob("docs/*.md")),
+    ],
+)
 def test_links_lead_somewhere(page):
-    folder = ROOT if page == "README.md" else ROOT / "docs"
-    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)(?:#([^)]*))?\)", PAGES[page]):
-        text = (folder / (target or page)).read_text(encoding="utf-8")
+    path = ROOT / page
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)(?:#([^)]*))?\)", path.read_text(encoding="utf-8")):
+        text = (path.parent / (target or path.name)).read_text(encoding="utf-8")
         assert not anchor or anchor in [
             re.sub(r"\W+", "-", each.lower()) for each in re.findall(r"^#+ (.*)", text, re.MULTILINE)
         ]
