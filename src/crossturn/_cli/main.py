@@ -115,9 +115,9 @@ def _add_replay_arguments(replay: argparse.ArgumentParser) -> None:
 
     add = replay.add_argument_group("turns").add_argument
     add("--turns", type=_Ranges, metavar="RANGES", help="of each conversation, from 1, such as 5-20 or 1,4,10-")
-    add("--sample", type=_positive, metavar="N", help="so many of all the turns, at random")
+    add("--sample", type=_positive, metavar="N", help="replay N turns, chosen at random")
     add("--seed", type=int, default=0, metavar="N", help="for --sample (default: 0)")
-    add("--limit", type=_positive, metavar="N", help="the first so many of all the turns")
+    add("--limit", type=_positive, metavar="N", help="replay only the first N turns")
 
     add = replay.add_argument_group("results").add_argument
     add("-o", "--output", metavar="FILE", help="JSONL results, which a second run resumes (default: NAME.replay.jsonl)")

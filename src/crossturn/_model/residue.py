@@ -59,7 +59,7 @@ class Marks(Value, frozen=True, gc=False):
 
     # On a message
     tracking_line: str | None = None
-    """A system message's first line is for the issuer's accounts, and not for a model."""
+    """A system message's first line is for the issuer's billing, and not for a model."""
     in_place: bool = False
     """A system message stood among the turns, and not before them."""
     aside: bool = False

@@ -108,7 +108,7 @@ UNKNOWN_TEXT = Rule("unknown-block-as-text", "downgrade", "a block that only its
 HISTORY = Rule("server-history", "drop", "earlier turns are on the issuer's server, or encrypted, and cannot cross")
 
 # Content
-TRACKING_LINE = Rule("tracking-line", "drop", "a line that is only for its issuer's accounts is left out")
+TRACKING_LINE = Rule("tracking-line", "drop", "a line that is only for its issuer's billing is left out")
 BLANK_TEXT = Rule(
     "blank-text", "drop", "the blank text is left out", refusal="a text is empty or only whitespace", field="text"
 )

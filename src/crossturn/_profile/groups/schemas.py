@@ -32,9 +32,9 @@ class SchemaRules(Value, frozen=True, cache_hash=True):
     needs_object_root: bool = False
     """A tool's schema has the type `object`."""
     needs_plain_root: bool = False
-    """A tool's schema has no `anyOf`, `oneOf` or `allOf` at the top. This is held against its own too."""
+    """A tool's schema has no `anyOf`, `oneOf` or `allOf` at the top, even in the provider's own request."""
     property_names: str | None = None
-    """A pattern for the names of a tool's top-level properties. This is held against its own too."""
+    """A pattern for the names of a tool's top-level properties, even in the provider's own request."""
     needs_current_draft: bool = False
     """A schema is well formed by draft 2020-12."""
     needs_array_items: bool = False
