@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import crossturn as ct
-from crossturn._bridge.asked import Asked, routed
+from crossturn._bridge.model_request import ModelRequest, routed
 
 PATIENCE = 20
 """Seconds. Only a test that is about to fail waits for so long."""
@@ -51,7 +51,7 @@ class Visit(BaseHTTPRequestHandler):
     @property
     def asked(self):
         path = self.path.partition("?")[0]
-        return Asked.read(path, *routed(path), self.body)
+        return ModelRequest.read(path, *routed(path), self.body, self.path.partition("?")[2].encode())
 
     def reply(self, *blocks, headers=()):
         answer = self.asked.reply(ct.assistant(*blocks).replace(model=self.asked.model))

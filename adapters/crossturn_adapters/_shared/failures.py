@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, suppress
+from math import isfinite
 from traceback import walk_tb
 from typing import Any
 
@@ -62,13 +63,14 @@ def provider_error(error: object, body: Any, status: int | None = None, headers:
     own_status = fields["code"] if type(fields.get("code")) is int and 400 <= fields["code"] < 600 else None
     headers = {str(name).lower(): value for name, value in headers.items()} if isinstance(headers, Mapping) else {}
     retryable = {"true": True, "false": False}.get(headers.get("x-should-retry", ""))
+    wait = _retry_after(headers, fields)
     return ProviderError(
         reason,
         None if code is None else str(code),
         body,
         kind=_kind(status or own_status, told, reason[:2000]),
         status=status,
-        retry_after=_retry_after(headers, fields),
+        retry_after=wait if wait is not None and isfinite(wait * 1000) else None,
         retryable=False if re.search(_NEEDS_MONEY, told) else retryable,
     )
 

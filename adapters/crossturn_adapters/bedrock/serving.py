@@ -31,6 +31,7 @@ def write_error(provider: Provider, status: int, reason: str) -> Json:
 
 class BedrockServing(Serving):
     label_keys = ("requestMetadata",)
+    carries_other_formats = True  # InvokeModel
 
     def claim(self, path: str, headers: Mapping[str, str]) -> int:
         return 4 if _PATH.search(path) else 0  # above Anthropic's, whose client for Bedrock sends its own headers

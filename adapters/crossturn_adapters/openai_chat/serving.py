@@ -23,6 +23,11 @@ class ChatServing(OpenAIServing):
     def without_delivery(self, body: Json) -> Json:
         return {key: value for key, value in super().without_delivery(body).items() if key != "stream_options"}
 
+    def set_time(self, written: list[Json], seconds: int) -> None:
+        for each in written:
+            if "created" in each:
+                each["created"] = seconds
+
     def is_wanted(self, event: Json, body: Json, endpoint: Endpoint) -> bool:
         """The usage chunk has no choices, which breaks the many loops that read `chunk.choices[0]`."""
         if event.get("choices") != [] or (isinstance(endpoint, ChatEndpoint) and not endpoint.takes_stream_options):

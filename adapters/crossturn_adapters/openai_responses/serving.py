@@ -31,6 +31,11 @@ class ResponsesServing(OpenAIServing):
         kept = {key: value for key, value in super().without_delivery(body).items() if key not in _DELIVERY_KEYS}
         return kept | {"input": list(map(_without_item_id, kept["input"]))} if type(kept.get("input")) is list else kept
 
+    def set_time(self, written: list[Json], seconds: int) -> None:
+        for each in written:
+            if "created_at" in (response := each.get("response", each)):
+                response["created_at"] = seconds
+
     def unknown_previous(self, reason: str) -> ProviderError:
         return ProviderError(reason, "previous_response_not_found", kind="invalid_request")
 

@@ -4,16 +4,17 @@ from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 
 import httpx2
 
-from crossturn._bridge.asked import Answer
-from crossturn._bridge.desk import Desk, Visit
+from crossturn._bridge.answers import Answer
+from crossturn._bridge.handler import Handler, Incoming
+from crossturn._bridge.model_request import bare
 
 # What the SDKs wait for unless they are told otherwise. It must not replace a time-out of the backend's own client.
 _USUAL_TIMEOUT = 600
 
 
 class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, handler: Handler) -> None:
+        self._handler = handler
 
     def client(self) -> httpx2.Client:
         # With `trust_env`, a proxy from the environment could take a request past this transport.
@@ -23,35 +24,31 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
         return httpx2.AsyncClient(transport=self, timeout=_USUAL_TIMEOUT, trust_env=False)
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        pieces = self._desk.pieces(visit := _visit(request, request.read()))
+        pieces = self._handler.pieces(incoming := _incoming(request, request.read()))
         first = next(pieces)
         if first.is_last:
             pieces.close()
-            return _whole(first, visit)
+            return _whole(first, incoming)
         return httpx2.Response(first.status, headers=first.headers, stream=_Body(first, pieces))
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        pieces = self._desk.async_pieces(visit := _visit(request, await request.aread()))
+        pieces = self._handler.async_pieces(incoming := _incoming(request, await request.aread()))
         first = await anext(pieces)
         if first.is_last:
             await pieces.aclose()
-            return _whole(first, visit)
+            return _whole(first, incoming)
         return httpx2.Response(first.status, headers=first.headers, stream=_AsyncBody(first, pieces))
 
 
-def bare(url: httpx2.URL) -> str:
-    return f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode().partition('?')[0]}"
-
-
-def _visit(request: httpx2.Request, content: bytes) -> Visit:
+def _incoming(request: httpx2.Request, content: bytes) -> Incoming:
     asked = request.extensions.get("timeout", {}).get("read")
     timeout = asked if asked and asked < _USUAL_TIMEOUT else None
-    return Visit(request.method, bare(request.url), request.headers, content, timeout)
+    return Incoming(request.method, bare(request.url), request.url.query, request.headers, content, timeout)
 
 
-def _whole(answer: Answer, visit: Visit) -> httpx2.Response:
-    if visit.timeout and visit.failure and visit.failure.kind == "timeout" and visit.failure.status is None:
-        raise httpx2.ReadTimeout(visit.failure.reason) from visit.failure
+def _whole(answer: Answer, incoming: Incoming) -> httpx2.Response:
+    if incoming.timeout and incoming.failure and incoming.failure.kind == "timeout" and incoming.failure.status is None:
+        raise httpx2.ReadTimeout(incoming.failure.reason) from incoming.failure
     return httpx2.Response(answer.status, headers=answer.headers, content=answer.body)
 
 

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from crossturn._bridge.asked import Asked
+from crossturn._bridge.chains import Chains
+from crossturn._bridge.model_request import ModelRequest
 from crossturn._bridge.replies import History, Replies
-from crossturn._bridge.threads import Threads
+from crossturn._errors import CrossturnError, InputError
 from crossturn._json import Json, detach
 from crossturn._mapping.steps import read_request
 from crossturn._model.blocks import Thinking, ToolCall
@@ -24,19 +25,21 @@ class Recalled(NamedTuple):
 
 
 class Memory:
-    """A client that sends its whole history each time fills the threads quickly, so they have their own half."""
+    """A client that sends its whole history each time fills the chains quickly, so they have their own half."""
 
     def __init__(self, most_bytes: int) -> None:
-        self._replies, self._threads = Replies(most_bytes // 2), Threads(most_bytes // 2)
+        self._replies, self._chains = Replies(most_bytes // 2), Chains(most_bytes // 2)
 
-    def recall(self, asked: Asked, backend: Provider) -> Recalled:
+    def recall(self, asked: ModelRequest, backend: Provider) -> Recalled:
         """What is not known here stays in the request as a reference, which only its issuer can follow."""
         client, key = asked.provider, asked.provider.serving.previous_key
-        body = client.serving.dereferenced(asked.body, self._threads.item)
+        body = client.serving.dereferenced(asked.body, self._chains.item)
         previous = body[key] if key and type(body.get(key)) is str else None
-        earlier = self._threads.up_to(previous, client, client.reader(backend)) if previous else None
+        earlier = self._chains.up_to(previous, client, client.reader(backend)) if previous else None
         if earlier is not None:
             body = {client.messages_key: []} | {name: value for name, value in body.items() if name != key}
+        elif key and previous:
+            body = body | {key: self._chains.backends_id(client, previous)}
         reader = client.reader(backend)
         request = read_request(body, client, reader, asked.model)
         if earlier is not None:
@@ -55,8 +58,20 @@ class Memory:
         reply = _with_ids_of(seen, reply).replace(usage=None, changes=())
         self._replies.keep(recalled.history, seen, reply)
         request = recalled.request
-        if client.serving.previous_key and request.options.store is not False and not marks_of(request).history:
-            self._threads.keep(client, recalled.body, recalled.previous, written, reply.replace(id=seen.id))
+        if not client.serving.previous_key or request.options.store is False:
+            return
+        if not marks_of(request).history:
+            self._chains.keep(client, recalled.body, recalled.previous, written, reply.replace(id=seen.id))
+        elif seen.id and reply.id:
+            self._chains.keep_backends_id(client, seen.id, reply.id)
+
+
+def missing_history(client: Provider, recalled: Recalled) -> CrossturnError:
+    """A model that is asked without the history answers wrongly, and nobody would know."""
+    if recalled.previous:
+        reason = f"the previous response {recalled.previous!a:.100} was not found; send the whole history"
+        return client.serving.unknown_previous(reason)
+    return InputError("the request refers to history that only another server has; send the whole history")
 
 
 def _without_signature(stand_in: str, message: Message) -> Message:

@@ -1,12 +1,14 @@
 """One client's request on its way through a connection, and the reply on its way back."""
 
+import time
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping
 from contextlib import aclosing, closing
 from functools import lru_cache
 
-from crossturn._bridge.asked import Answer, Asked, as_json, error_body, piece, refusal
-from crossturn._bridge.memory import Memory
-from crossturn._errors import CrossturnError, InputError
+from crossturn._bridge.answers import Answer, as_json, error_body, refusal, server_at, stream_piece
+from crossturn._bridge.memory import Memory, missing_history
+from crossturn._bridge.model_request import ModelRequest
+from crossturn._errors import CrossturnError
 from crossturn._json import Json
 from crossturn._mapping.steps import write_reply
 from crossturn._mapping.stream_decoder import assembler_for
@@ -22,8 +24,8 @@ from crossturn._sending.connection import Connection, complete, complete_async, 
 from crossturn._sending.streams import read_async_batches, read_batches
 from crossturn._wire.provider import Provider
 
-# The client does not get these, but the backend gets them back.
-_REMEMBERED = (rules.SIGNATURE.code, rules.THINKING.code, rules.UNMAPPED.code)
+# Changes to what stays between the bridge and the backend that made it.
+_BACKENDS_OWN = (rules.SIGNATURE.code, rules.THINKING.code, rules.UNMAPPED.code, rules.REFUSED_FIELD.code)
 
 
 class Relay:
@@ -31,7 +33,7 @@ class Relay:
 
     def __init__(
         self,
-        asked: Asked,
+        asked: ModelRequest,
         headers: Mapping[str, str],
         connection: Connection,
         memory: Memory,
@@ -49,15 +51,17 @@ class Relay:
         self.failure: ProviderError | None = None
 
     def refuse_losses(self, strict: bool) -> None:
-        """A model that is asked without the history answers wrongly, and nobody would know."""
+        """That of the history is always refused."""
         if any(change.code == rules.HISTORY.code for change in self.changes):
-            if previous := self._recalled.previous:
-                raise self._client.serving.unknown_previous(
-                    f"the previous response {previous!a:.100} was not found; send the whole history"
-                )
-            raise InputError("the request refers to history that only another server has; send the whole history")
-        if strict and (losses := [change for change in self.changes if change.is_loss]):
+            raise missing_history(self._client, self._recalled)
+        if strict and (losses := [each for each in self.changes if each.is_loss and not self._was_restored(each)]):
             raise LossError(losses)
+
+    def _was_restored(self, change: Change) -> bool:
+        """Whether the bridge itself put back what is lost. The client could do nothing about that."""
+        if change.message is None or change.code not in _BACKENDS_OWN:
+            return False
+        return self._recalled.request.messages[change.message].stop_reason is not None  # no client's copy has one
 
     def pieces(self) -> Generator[Answer, None, None]:
         try:
@@ -84,6 +88,8 @@ class Relay:
     def _whole(self, reply: Message) -> Answer:
         report = Report()
         written = write_reply(reply.replace(model=reply.model or self._call.model), self._client, report)
+        if self._backend.name != self._client.name:  # or it has the backend's own time
+            self._client.serving.set_time([written], int(time.time()))
         self._finished(reply, written, report.changes)
         return as_json(200, written)
 
@@ -101,7 +107,7 @@ class Relay:
         """Before the client has the end of the reply, since its next request may follow at once."""
         self._memory.keep(self._asked.provider, self._recalled, written, reply)
         place = len(self._recalled.request.messages)
-        self.changes += [each.replace(message=place) for each in changes if each.code not in _REMEMBERED]
+        self.changes += [each.replace(message=place) for each in changes if each.code not in _BACKENDS_OWN]
         self.reply = reply
 
     def _failed(self, error: CrossturnError) -> Answer:
@@ -110,26 +116,28 @@ class Relay:
             failure.code = None
         if self._asked.stream and self._client.serving.fails_in_stream(failure, self._headers):
             self._stream = self._stream or _Stream(self._asked, self._client, self._call.model)
-        return self._stream.fail(failure) if self._stream else refusal(self._client, failure)
+        if self._stream:
+            return self._stream.fail(failure)
+        return refusal(server_at(self._asked.url, self._headers, self._client), failure)
 
 
 class _Stream:
     """Writes the client's stream, and folds it as the client will."""
 
-    def __init__(self, asked: Asked, client: Provider, model: str) -> None:
+    def __init__(self, asked: ModelRequest, client: Provider, model: str) -> None:
         self._asked, self._framing = asked, asked.framing()
         self.encoder, self._assembler = StreamEncoder(client, model), assembler_for(client, live=False)
-        self._unsent = list(self.encoder.begin())
+        self._unsent, self._started = list(self.encoder.begin()), int(time.time())
 
     def write(self, events: Iterable[Event]) -> Answer:
-        wires, ending = self._unsent, None
+        wires, self._unsent, is_over = self._unsent, [], False
         for event in events:
             if type(event) is Finish:
                 wires += self._asked.wanted(self.encoder.feed(event))
-                ending = self._framing.closing()
+                is_over = True
             else:
                 wires += self.encoder.feed(event)
-        answer, self._unsent = piece(self._framing, wires, ending), []
+        answer = self._piece(wires, closes=is_over)
         for wire in wires:
             self._assembler.feed(wire)
         return answer
@@ -139,7 +147,12 @@ class _Stream:
         return self._assembler.reply()
 
     def fail(self, error: ProviderError) -> Answer:
-        return piece(self._framing, [*self._unsent, *self.encoder.fail(error_body(self._asked.provider, error))], b"")
+        wires = [*self._unsent, *self.encoder.fail(error_body(self._asked.provider, error))]
+        return self._piece(wires, closes=False)._replace(is_last=True)
+
+    def _piece(self, wires: list[Json], closes: bool) -> Answer:
+        self._asked.provider.serving.set_time(wires, self._started)
+        return stream_piece(self._framing, wires, closes=closes)
 
 
 def as_failure(error: CrossturnError) -> ProviderError:

@@ -67,7 +67,7 @@ def turn_of(messages: Sequence[Message], start: int, end: int, before: Past) -> 
                 (thoughts if _is_only_tags(block.text) else texts).append(block.text)
             elif type(block) is ToolCall and not block.server:
                 ids.append(block.id)
-                others += block.name, same_when_equal(block.arguments)
+                others += block.namespace, block.name, same_when_equal(block.arguments)
                 is_random = is_random or bool(_RANDOM.search(block.id.replace(block.name, "")))
             elif type(block) is Thinking:
                 thoughts.append(block.text)

@@ -9,12 +9,12 @@ import time
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from crossturn._bridge.app import App, Receive, Scope, Send, visit_in
+from crossturn._bridge.app import App, Receive, Scope, Send, incoming_of
 from crossturn._bridge.bridge import MEMORY_BYTES, Bridge
-from crossturn._bridge.desk import Visit
+from crossturn._bridge.handler import Incoming
 from crossturn._cli.terminal import note, tokens
 from crossturn._errors import InputError, import_extra
-from crossturn._sending.connection import Connection, connect, for_server
+from crossturn._sending.connection import Connection, connect, for_server, url_of
 
 _KEY_VARIABLE = "CROSSTURN_SERVE_KEY"
 _SETTINGS = {
@@ -33,7 +33,6 @@ def run(arguments: argparse.Namespace) -> int:
     connection = connect(arguments.to, model=arguments.model, base_url=arguments.base_url)
     given = os.environ.get(_KEY_VARIABLE, "").strip()
     key = given or f"ct-{secrets.token_urlsafe(24)}"
-
     memory = arguments.memory * 2**20 if arguments.memory else MEMORY_BYTES
 
     async def serve(listener: socket.socket) -> None:
@@ -45,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
                 await uvicorn.Server(uvicorn.Config(app, **_SETTINGS)).serve([listener])
 
     with _listening(arguments.host, arguments.port) as listener:
-        _refuse_a_ring(connection, listener)
+        _refuse_own_address(connection, listener)
         loop = uvicorn.Config(None, **_SETTINGS).get_loop_factory()
         with asyncio.Runner(loop_factory=loop) as runner:
             runner.get_loop().run_until_complete(serve(listener))
@@ -59,10 +58,10 @@ def _listening(host: str, port: int) -> socket.socket:
         raise InputError(f"cannot listen on {host} port {port}: {getattr(error, 'strerror', error)}") from None
 
 
-def _refuse_a_ring(connection: Connection, listener: socket.socket) -> None:
+def _refuse_own_address(connection: Connection, listener: socket.socket) -> None:
     """The variables that point a client here have the same names as those that the backend's SDK reads."""
     host, port = listener.getsockname()[:2]
-    backend = urlsplit(connection._transport.url)
+    backend = urlsplit(url_of(connection))
     if backend.port == port and backend.hostname in (host, "127.0.0.1", "localhost", "::1"):
         raise InputError(
             "the backend's address is this server's own; unset the variable that has it, or pass --base-url"
@@ -91,23 +90,24 @@ class _Logged:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        visit, start = visit_in(scope), time.perf_counter()
+        incoming, start = incoming_of(scope), time.perf_counter()
         try:
-            await self._app.answer(visit, scope, receive, send)
+            await self._app.answer(incoming, scope, receive, send)
         finally:
-            note(f"{time.strftime('%H:%M:%S')} {_outcome(visit)}, {time.perf_counter() - start:.2f} s{_losses(visit)}")
+            seconds = time.perf_counter() - start
+            note(f"{time.strftime('%H:%M:%S')} {_outcome(incoming)}, {seconds:.2f} s{_losses(incoming)}")
 
 
-def _outcome(visit: Visit) -> str:
+def _outcome(incoming: Incoming) -> str:
     """An error's words may quote the request, and a path may hold anything, so neither is logged."""
-    head, reply = f"{visit.client.format} {visit.status or '-'}", visit.relay and visit.relay.reply
-    if visit.failure is not None:
-        return f"{head} {visit.failure.kind}"
-    if reply is None and (visit.relay or visit.status is None):
+    head, reply = f"{incoming.client.format} {incoming.status or '-'}", incoming.relay and incoming.relay.reply
+    if incoming.failure is not None:
+        return f"{head} {incoming.failure.kind}"
+    if reply is None and (incoming.relay or incoming.status is None):
         return f"{head} stopped"
     return f"{head}, {tokens(reply.usage)}" if reply and reply.usage else head
 
 
-def _losses(visit: Visit) -> str:
-    codes = dict.fromkeys(change.code for change in visit.relay.changes if change.is_loss) if visit.relay else {}
+def _losses(incoming: Incoming) -> str:
+    codes = dict.fromkeys(change.code for change in incoming.relay.changes if change.is_loss) if incoming.relay else {}
     return f"; lost: {', '.join(codes)}" if codes else ""

@@ -18,11 +18,11 @@ from crossturn._replay.prices import cost_of, counted, price_list, recorded_cost
 from crossturn._replay.results_file import Answer, ResultsFile
 from crossturn._replay.scoring import Scorer, scores_of
 from crossturn._secrets import Secrets
-from crossturn._sending.connection import Connection
+from crossturn._sending.connection import Connection, secrets_in, url_of
 
 
 def target_of(connection: Connection) -> Target:
-    return Target(connection.provider, connection.model, connection._transport.url)
+    return Target(connection.provider, connection.model, url_of(connection))
 
 
 def losses_in(changes: Sequence[Change]) -> dict[str, str]:
@@ -87,11 +87,11 @@ class Runner:
             if isinstance(error, ProviderError) and pacer.ends_the_run(error):
                 error.reason += f" (replay stopped: {connection.model} at {connection.provider.name} cannot be used)"
                 raise
-            return Answer(error=connection._secrets().without_any(f"{type(error).__name__}: {error}"))
+            return Answer(error=secrets_in(connection).without_any(f"{type(error).__name__}: {error}"))
         return Answer(reply, seconds=round(seconds, 3), losses=losses_in(reply.changes))
 
     def _finish(self, job: Job, answer: Answer) -> ReplayedTurn:
-        turn, secrets = self._compare(job, answer), self._connections[job.target.identity]._secrets()
+        turn, secrets = self._compare(job, answer), secrets_in(self._connections[job.target.identity])
         turn = turn.replace(
             recorded=_without(secrets, turn.recorded),
             replayed=turn.replayed and _without(secrets, turn.replayed),

@@ -54,11 +54,16 @@ class Connection:
     def _call(self, conversation: Conversation, transport: Transport, options: dict[str, Any]) -> Call:
         return Call(as_request(conversation), self.provider, self.model, transport, options)
 
-    def _secrets(self) -> Secrets:
-        return secrets_of(self._transport)
-
     def __repr__(self) -> str:
         return f"<connection to {self.model} at {self.provider.name}>"
+
+
+def url_of(connection: Connection) -> str:
+    return connection._transport.url
+
+
+def secrets_in(connection: Connection) -> Secrets:
+    return secrets_of(connection._transport)
 
 
 def relayed_call(connection: Connection, request: Request, timeout: float | None, is_async: bool) -> Call:

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, NamedTuple
 from crossturn._json import Json
 from crossturn._model.errors import ErrorKind, ProviderError
 from crossturn._wire.endpoint import Endpoint
+from crossturn._wire.framing import Framing
 
 _STATUSES: dict[ErrorKind, int] = {
     "invalid_request": 400,
@@ -43,6 +44,8 @@ class Serving:
     """The key by which a request continues an earlier reply, and leaves the history to the server."""
     label_keys: ClassVar[tuple[str, ...]] = ()
     """The keys of a request that only say who asks, or which cache to look in. A cassette does not compare them."""
+    carries_other_formats: ClassVar[bool] = False
+    """Its server takes bodies of other formats too, at paths that it claims, and refuses them in its own."""
 
     def claim(self, path: str, headers: Mapping[str, str]) -> int:
         """How sure it is that a request which names no format is from one of its clients. The highest one answers."""
@@ -80,6 +83,13 @@ class Serving:
     def without_delivery(self, body: Json) -> Json:
         """A request without what only says how the answer is to arrive, or to be kept."""
         return {key: value for key, value in body.items() if key not in ("stream", "store")}
+
+    def framing_for(self, query: bytes) -> Framing | None:
+        """How a stream is framed, where a URL's query asks for another way than the format's usual one."""
+        return None
+
+    def set_time(self, written: list[Json], seconds: int) -> None:
+        """Tell replies, or a stream's events, when they were made. Writing them takes no clock."""
 
     def is_wanted(self, event: Json, body: Json, endpoint: Endpoint) -> bool:
         """Whether the request `body` gets one of a stream's closing events."""

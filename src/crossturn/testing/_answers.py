@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from crossturn._bridge.asked import Answer, Asked, error_body, piece, refusal
+from crossturn._bridge.answers import Answer, as_json, error_body, refusal, server_at, stream_piece
+from crossturn._bridge.model_request import ModelRequest
 from crossturn._mapping.stream_encoder import StreamEncoder
 from crossturn._model.blocks import Text, ToolCall
 from crossturn._model.errors import ProviderError
@@ -10,9 +11,7 @@ from crossturn._model.events import BlockEnd, BlockStart, Event, Finish, TextDel
 from crossturn._model.message import Message
 from crossturn._model.request import Request, Tool
 from crossturn._prepare.wording import tool_name
-from crossturn._wire.provider import Provider
-from crossturn._wire.registry import formats
-from crossturn.testing._traffic import Piece, Played
+from crossturn.testing._traffic import BodyPart, PlayedAnswer
 
 
 def with_names_of(request: Request | None, message: Message) -> Message:
@@ -25,23 +24,19 @@ def with_names_of(request: Request | None, message: Message) -> Message:
     return message.replace(content=tuple(blocks))
 
 
-def with_status(asked: Asked, status: int, reason: str) -> Answer:
-    return asked._replace(provider=_host(asked)).error(status, reason)
+def with_status(asked: ModelRequest, status: int, reason: str) -> Answer:
+    return as_json(status, server_at(asked.url, {}, asked.provider).write_error(status, reason))
 
 
-def refused(asked: Asked, error: ProviderError) -> Played:
+def refused(asked: ModelRequest, error: ProviderError) -> PlayedAnswer:
     if error.status is None and error.kind in ("connection", "timeout"):  # no server says these
-        return Played(0, [], ["timeout" if error.kind == "timeout" else "disconnect"])
-    return Played.of(refusal(_host(asked), error))
+        return PlayedAnswer(0, [], ["timeout" if error.kind == "timeout" else "disconnect"])
+    return PlayedAnswer.of(refusal(server_at(asked.url, {}, asked.provider), error))
 
 
-def _host(asked: Asked) -> Provider:
-    """A cloud refuses in its own format, whichever one it carries. It is known by the path alone."""
-    hosts = (each for each in formats() if each.serving.claim(asked.url, {}) > each.serving.claim("", {}))
-    return next(hosts, asked.provider)
-
-
-def cut_short(asked: Asked, start: Message, cut: Piece | ProviderError, rest: str | None = None) -> Played:
+def cut_short(
+    asked: ModelRequest, start: Message, cut: BodyPart | ProviderError, rest: str | None = None
+) -> PlayedAnswer:
     """A reply that gets as far as `start`, and meets `cut`. With `rest`, its text then goes on to a proper end."""
     last = start.content[-1] if start.content else None
     *before, text = start.content if isinstance(last, Text) else (*start.content, Text(""))
@@ -52,7 +47,7 @@ def cut_short(asked: Asked, start: Message, cut: Piece | ProviderError, rest: st
         if isinstance(cut, ProviderError):
             return refused(asked, cut)
         status, headers, body, _ = asked.reply(whole)
-        return Played(status, list(headers.items()), [body[:1], cut, *([body[1:]] if rest is not None else [])])
+        return PlayedAnswer(status, list(headers.items()), [body[:1], cut, *([body[1:]] if rest is not None else [])])
 
     framing, encoder = asked.framing(), StreamEncoder(asked.provider, start.model or asked.model)
 
@@ -63,11 +58,11 @@ def cut_short(asked: Asked, start: Message, cut: Piece | ProviderError, rest: st
     opening = [*encoder.begin(), *written(*(BlockEnd(at, block) for at, block in enumerate(before)))]
     if ending:
         opening += written(BlockStart(index, Text("")), TextDelta(index, text.text))
-    first = Played.of(piece(framing, opening))
+    first = PlayedAnswer.of(stream_piece(framing, opening))
     if isinstance(cut, ProviderError):
-        cut = piece(framing, encoder.fail(error_body(asked.provider, cut))).body
+        cut = stream_piece(framing, encoder.fail(error_body(asked.provider, cut))).body
     if rest is None:
         return first._replace(body=[*first.body, cut])
     closing = list(written(TextDelta(index, rest), BlockEnd(index, ending[0]))) if ending else []
     closing += asked.wanted(written(Finish(whole)))
-    return first._replace(body=[*first.body, cut, piece(framing, closing, framing.closing()).body])
+    return first._replace(body=[*first.body, cut, stream_piece(framing, closing, closes=True).body])

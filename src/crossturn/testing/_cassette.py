@@ -12,7 +12,7 @@ from typing import Literal, Self
 import httpx
 from filelock import FileLock
 
-from crossturn._bridge.asked import Asked
+from crossturn._bridge.model_request import ModelRequest
 from crossturn._errors import InputError
 from crossturn._files.atomic import replacing
 from crossturn._files.cassettes import Exchange, Tape, read_tape, write_tape
@@ -22,11 +22,11 @@ from crossturn._wire.registry import host_of
 from crossturn.testing._fake import FakeProvider
 from crossturn.testing._intercept import Interceptor, asked_in
 from crossturn.testing._other_calls import OtherScrubber, described, granted_credential
+from crossturn.testing._playback import as_asked, as_recorded, provider_of
 from crossturn.testing._player import Call, Player, loosely
 from crossturn.testing._recorder import Recorder
 from crossturn.testing._scrubbing import Scrubber
-from crossturn.testing._takes import as_asked, as_recorded, provider_of
-from crossturn.testing._traffic import Played, Tap, Verdict
+from crossturn.testing._traffic import PlayedAnswer, Tap, Verdict
 
 _AND_MORE = ", and later recordings"
 
@@ -125,12 +125,12 @@ class Cassette(Interceptor):
         if not isinstance(self._record, FakeProvider):
             return tap
         verdict = self._record.dispatch(request)
-        if not isinstance(verdict, Played):
+        if not isinstance(verdict, PlayedAnswer):
             return tap
         tap.begin(verdict.status, verdict.headers)
         return verdict._replace(tap=tap)
 
-    def _played(self, exchange: Exchange, asked: Asked | None) -> Verdict | None:
+    def _played(self, exchange: Exchange, asked: ModelRequest | None) -> Verdict | None:
         call = self._player.call(self._scrubbed(exchange))
         found = self._player.answer(call)
         if found is None:
@@ -182,7 +182,7 @@ class Cassette(Interceptor):
         return Tape("recorded", self._source or hosts, exchanges)
 
 
-def _to_model(request: httpx.Request) -> Asked | None:
+def _to_model(request: httpx.Request) -> ModelRequest | None:
     with suppress(InputError):  # another service, at a path such as `/responses`
         return asked_in(request)
     return None

@@ -9,7 +9,8 @@ from typing import TypeAlias, get_args
 
 import httpx
 
-from crossturn._bridge.asked import Answer, Asked, as_json
+from crossturn._bridge.answers import Answer, as_json
+from crossturn._bridge.model_request import ModelRequest, bare
 from crossturn._errors import InputError, unknown_name
 from crossturn._mapping.calls import decode_request
 from crossturn._mapping.check import check
@@ -19,8 +20,8 @@ from crossturn._model.message import Message
 from crossturn._model.request import Request
 from crossturn._wire.registry import route
 from crossturn.testing._answers import cut_short, refused, with_names_of, with_status
-from crossturn.testing._intercept import Interceptor, asked_in, bare
-from crossturn.testing._traffic import Pause, Played, Verdict
+from crossturn.testing._intercept import Interceptor, asked_in
+from crossturn.testing._traffic import Pause, PlayedAnswer, Verdict
 
 
 class Broken:
@@ -78,12 +79,12 @@ class FakeProvider(Interceptor):
         except InputError as error:
             routed = route(bare(request.url))
             assert routed is not None
-            return Played.of(as_json(400, routed[0].write_error(400, str(error))))
+            return PlayedAnswer.of(as_json(400, routed[0].write_error(400, str(error))))
         if asked is None:
             self.fail(f"{request.method} {bare(request.url)} is not a request to a model; add a route to `.router`")
-        return Played.of(self.answer(asked, request))
+        return PlayedAnswer.of(self.answer(asked, request))
 
-    def answer(self, asked: Asked, request: httpx.Request) -> Answer | Played:
+    def answer(self, asked: ModelRequest, request: httpx.Request) -> Answer | PlayedAnswer:
         if problems := check(asked.body, asked.provider, model=asked.model):
             return with_status(asked, 400, "; ".join(f"{each.path}: {each.reason}" for each in problems))
         received = decode_request(asked.body, asked.provider, model=asked.model)
@@ -100,7 +101,7 @@ class FakeProvider(Interceptor):
             self.fail(f"the fake provider's script cannot be played: {error.reason}")
 
 
-def _said(line: object, asked: Asked, received: Request) -> Answer | Played:
+def _said(line: object, asked: ModelRequest, received: Request) -> Answer | PlayedAnswer:
     def addressed(message: Message) -> Message:
         return with_names_of(received, message.replace(model=message.model or asked.model))
 

@@ -10,10 +10,10 @@ import pytest
 import respx
 from respx.models import AllMockedAssertionError, PassThrough
 
-from crossturn._bridge.asked import Asked
+from crossturn._bridge.model_request import ModelRequest, bare
 from crossturn._wire.registry import route
 from crossturn.testing._clients import for_httpx
-from crossturn.testing._traffic import Pause, Played, Tap, Verdict
+from crossturn.testing._traffic import Pause, PlayedAnswer, Tap, Verdict
 
 
 class Interceptor:
@@ -31,13 +31,13 @@ class Interceptor:
 
     def dispatch(self, request: httpx.Request) -> Verdict:
         verdict = self._routed(request) or self.respond(request)
-        if isinstance(verdict, Played):
-            self._pauses += [piece for piece in verdict.body if isinstance(piece, Pause)]
+        if isinstance(verdict, PlayedAnswer):
+            self._pauses += [part for part in verdict.body if isinstance(part, Pause)]
         return verdict
 
     def _routed(self, request: httpx.Request) -> Verdict | None:
         try:
-            return Played.of(self.router.handler(request)) if self.router.routes else None
+            return PlayedAnswer.of(self.router.handler(request)) if self.router.routes else None
         except PassThrough:
             return Tap()
         except AllMockedAssertionError:
@@ -69,12 +69,8 @@ class Interceptor:
             pytest.fail(self.failures[0], pytrace=False)
 
 
-def bare(url: httpx.URL) -> str:
-    return f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode().partition('?')[0]}"
-
-
-def asked_in(request: httpx.Request) -> Asked | None:
+def asked_in(request: httpx.Request) -> ModelRequest | None:
     """What a model is asked, if this goes to one. A body that is not a JSON object raises InputError."""
     url = bare(request.url)
     routed = route(url) if request.method == "POST" else None
-    return Asked.read(url, *routed, request.content) if routed else None
+    return ModelRequest.read(url, *routed, request.content, request.url.query) if routed else None

@@ -16,13 +16,13 @@ from urllib.parse import parse_qsl, quote, unquote
 import httpx
 from msgspec.structs import replace
 
+from crossturn._bridge.model_request import bare
 from crossturn._errors import InputError
 from crossturn._files.archives import unpacked_body
 from crossturn._files.cassettes import Exchange
 from crossturn._json import Json, detach, dump, encode, parse, parse_object
 from crossturn._model import media
 from crossturn._secrets import REDACTED, SHORTEST, Secrets, is_credential_field, key_shapes
-from crossturn.testing._intercept import bare
 from crossturn.testing._scrubbing import cut_out_of_events, is_plain_header, learn_spread_shapes
 
 _FORM = "application/x-www-form-urlencoded"

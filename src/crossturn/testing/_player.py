@@ -11,7 +11,7 @@ from crossturn._json import Json, encode
 from crossturn._secrets import REDACTED
 from crossturn._wire.provider import Provider
 from crossturn.testing import _matching as matching
-from crossturn.testing._takes import decoded, provider_of
+from crossturn.testing._playback import decoded, provider_of
 
 _LOOPBACK = re.compile(r"(?<=://)(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(?=/|$)")
 

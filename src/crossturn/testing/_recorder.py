@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import httpx
 from msgspec.structs import replace
 
-from crossturn._bridge.asked import Asked
+from crossturn._bridge.model_request import ModelRequest
 from crossturn._errors import InputError
 from crossturn._files.cassettes import Exchange, events_in
 from crossturn._files.repeats import Items
@@ -28,10 +28,10 @@ class Recorder:
     def __init__(self, scrubber: Scrubber, keep_headers: Iterable[str]) -> None:
         self._scrubber, self._items = scrubber, Items()
         self._kept_headers = [*_HARMLESS_HEADERS, *(name.lower() for name in keep_headers)]
-        self._begun: list[tuple[Exchange, Asked | None, Tap]] = []
-        self._watched: list[tuple[Exchange, Asked | None, Tap]] = []
+        self._begun: list[tuple[Exchange, ModelRequest | None, Tap]] = []
+        self._watched: list[tuple[Exchange, ModelRequest | None, Tap]] = []
 
-    def begin(self, exchange: Exchange, asked: Asked | None, is_kept: bool = True) -> Tap:
+    def begin(self, exchange: Exchange, asked: ModelRequest | None, is_kept: bool = True) -> Tap:
         """Exchanges are kept in the order in which they begin. Of one that is not kept, only the secrets count."""
         tap, exchange = Tap(), exchange.with_body(self._items.shared(exchange.body))
         (self._begun if is_kept else self._watched).append((exchange, asked and asked._replace(body={}), tap))
@@ -44,7 +44,7 @@ class Recorder:
         self._scrubber.start_over()
         return [self._finished(*each) for each in self._begun]
 
-    def _finished(self, exchange: Exchange, asked: Asked | None, tap: Tap) -> Exchange:
+    def _finished(self, exchange: Exchange, asked: ModelRequest | None, tap: Tap) -> Exchange:
         secrets = self._scrubber.secrets
         secrets.learn(tap.headers)
         others, content = OtherScrubber(secrets, is_answer=True), _unpacked(tap)
@@ -74,7 +74,7 @@ def _unpacked(tap: Tap) -> bytes:
     return content
 
 
-def _with_reply(exchange: Exchange, asked: Asked, content: bytes) -> Exchange:
+def _with_reply(exchange: Exchange, asked: ModelRequest, content: bytes) -> Exchange:
     """The type of its body is left out where the format tells it."""
     plain = replace(exchange, headers={name: each for name, each in exchange.headers.items() if name != "content-type"})
     if asked.stream and exchange.status == 200:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import anyio.to_thread
 import httpx
 
-from crossturn._bridge.asked import Answer
+from crossturn._bridge.answers import Answer
 from crossturn._files.cassettes import Fault
 
 Headers: TypeAlias = list[tuple[str, str]]
@@ -71,10 +71,11 @@ class Pause:
             raise ConnectionResetError("the test is over")
 
 
-Piece: TypeAlias = bytes | Pause | Fault
+BodyPart: TypeAlias = bytes | Pause | Fault
+"""What a client meets next, as it reads an answer."""
 
 
-class Played(NamedTuple):
+class PlayedAnswer(NamedTuple):
     """An answer of the kit's own. With a status of 0, its body fails before any header has come.
 
     Reading it raises TimeoutError or ConnectionError, which each client's hook turns into that library's exception.
@@ -82,11 +83,11 @@ class Played(NamedTuple):
 
     status: int
     headers: Headers
-    body: Sequence[Piece]
+    body: Sequence[BodyPart]
     tap: Tap | None = None
 
     @classmethod
-    def of(cls, answer: "Answer | httpx.Response | Played") -> "Played":
+    def of(cls, answer: "Answer | httpx.Response | PlayedAnswer") -> "PlayedAnswer":
         if isinstance(answer, Answer):
             return cls(answer.status, list(answer.headers.items()), [answer.body])
         if isinstance(answer, httpx.Response):
@@ -95,34 +96,34 @@ class Played(NamedTuple):
 
     def chunks(self, timeout: float | None) -> Iterator[bytes]:
         def each() -> Iterator[bytes]:
-            for piece in self.body:
-                if isinstance(piece, Pause):
-                    piece.wait(timeout)
-                elif piece:
-                    yield _bytes_of(piece)
+            for part in self.body:
+                if isinstance(part, Pause):
+                    part.wait(timeout)
+                elif part:
+                    yield _bytes_of(part)
 
         return self.tap.through(each()) if self.tap else each()
 
     def async_chunks(self, timeout: float | None) -> AsyncIterator[bytes]:
         async def each() -> AsyncIterator[bytes]:
-            for piece in self.body:
-                if isinstance(piece, Pause):
-                    await anyio.to_thread.run_sync(piece.wait, timeout, abandon_on_cancel=True)
-                elif piece:
-                    yield _bytes_of(piece)
+            for part in self.body:
+                if isinstance(part, Pause):
+                    await anyio.to_thread.run_sync(part.wait, timeout, abandon_on_cancel=True)
+                elif part:
+                    yield _bytes_of(part)
 
         return self.tap.async_through(each()) if self.tap else each()
 
 
-Verdict: TypeAlias = Played | Tap
+Verdict: TypeAlias = PlayedAnswer | Tap
 """An answer, or leave to send the request for real and show the answer to the tap."""
 Dispatch: TypeAlias = Callable[[httpx.Request], Verdict]
 
 
-def _bytes_of(piece: bytes | Fault) -> bytes:
-    if isinstance(piece, bytes):
-        return piece
-    raise ConnectionResetError("the connection broke") if piece == "disconnect" else TimeoutError("timed out")
+def _bytes_of(part: bytes | Fault) -> bytes:
+    if isinstance(part, bytes):
+        return part
+    raise ConnectionResetError("the connection broke") if part == "disconnect" else TimeoutError("timed out")
 
 
 def without_transfer(headers: Iterable[tuple[str, str]]) -> Headers:

@@ -1,6 +1,8 @@
 """Routing, caching, changes, and the requests that no model answers."""
 
+import asyncio
 import re
+import time
 
 import anthropic
 import openai
@@ -53,6 +55,37 @@ def test_changes_are_reported_and_strict_refuses_a_loss():
     assert len(backend.bodies) == 3
 
 
+def test_strict_does_not_refuse_for_reasoning_that_the_bridge_itself_put_back():
+    with Backend("anthropic") as large, Backend("gemini") as small:
+        bridge = ct.Bridge({"large": large.connect(), "small": small.connect()}, strict=True)
+        create = sdk("openai-chat", bridge).chat.completions.create
+        turn = {"role": "assistant", "content": create(model="large", messages=HI).choices[0].message.content}
+        assert create(model="small", messages=[*HI, turn, *HI]).choices[0].message.content == "Done."
+        with pytest.raises(openai.BadRequestError, match="would be lost"):
+            create(model="small", messages=[*HI, turn | {"content": "Other.", "reasoning_content": "Mine."}, *HI])
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_fault_in_on_changes_is_logged_and_the_client_keeps_its_reply(streamed, caplog):
+    with Backend("anthropic", "Hello.") as backend:
+        bridge = ct.Bridge(backend.connect(), on_changes=lambda changes: 1 / 0)
+        assert program("openai-chat", bridge, streamed, max_retries=2).ask("Hi") == "Hello."
+    assert len(backend.bodies) == 1
+    assert [(each.name, each.exc_info[0]) for each in caplog.records] == [("crossturn", ZeroDivisionError)]
+
+
+def test_a_reply_has_the_time_at_which_it_was_made():
+    start = int(time.time())
+    with Backend("anthropic") as backend:
+        client = sdk("openai-chat", ct.Bridge(backend.connect()))
+        chat, respond = client.chat.completions.create, client.responses.create
+        times = [chat(model="m", messages=HI).created, respond(model="m", input=HI).created_at]
+        (streamed,) = {chunk.created for chunk in chat(model="m", messages=HI, stream=True)}
+        first, *_, last = respond(model="m", input=HI, stream=True)
+    times += streamed, first.response.created_at, last.response.created_at
+    assert start <= min(times) <= max(times) <= time.time()
+
+
 def test_models_are_listed_and_tokens_counted_for_each_sdk():
     bridge = ct.Bridge({"fast": connection("anthropic"), "gpt-*": connection("anthropic")})
     claude, gpt, gemini = (sdk(name, bridge) for name in ("anthropic", "openai-chat", "gemini"))
@@ -102,6 +135,8 @@ def test_a_bad_body_is_a_400_that_names_the_place(content, reason):
         (lambda: ct.Bridge({1: connection("anthropic")}), "pattern"),
         (lambda: ct.Bridge(connection("anthropic"), key=""), "not empty"),
         (lambda: ct.Bridge(connection("anthropic"), memory_bytes="1 GB"), "memory_bytes"),
+        (lambda: ct.Bridge(connection("anthropic"), on_changes=[]), "plain function"),
+        (lambda: ct.Bridge(connection("anthropic"), on_changes=asyncio.sleep), "plain function"),
     ],
 )
 def test_misuse_is_named(make, reason):

@@ -65,6 +65,22 @@ def test_a_client_waits_and_retries_as_it_would_at_home():
     assert error.details["error"]["details"][0]["retryDelay"] == "7s"
 
 
+def test_an_endless_wait_is_no_wait():
+    error, _ = failure_of("anthropic", refusing(429, "Slow down.", retry_after="inf"), streamed=False)
+    assert (error.status_code, error.response.headers.get("retry-after")) == (429, None)
+
+
+@pytest.mark.parametrize(
+    ("content", "status", "name"),
+    [(json.dumps({"max_tokens": 9, "messages": HI}), 429, "ThrottlingException"), ("{", 400, "ValidationException")],
+)
+def test_invoke_model_is_refused_as_bedrock_would(content, status, name):
+    with Backend("gemini", refusing(429, "Slow down.")) as backend:
+        post = ct.Bridge(backend.connect()).http_client().post
+        answer = post("http://bridge/model/anthropic.claude-sonnet-4-5/invoke", content=content)
+    assert (answer.status_code, answer.json()["__type"]) == (status, name)
+
+
 def test_no_client_retries_for_money():
     line = refusing(429, "Pay.", "insufficient_quota")
     with Backend("openai-chat", line) as backend, pytest.raises(anthropic.RateLimitError):

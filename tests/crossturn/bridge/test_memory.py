@@ -52,6 +52,26 @@ def test_an_edited_turn_is_sent_as_edited_and_the_repair_is_reported(edit, shown
     assert "placeholder-signature" in [change.code for change in changes]
 
 
+@pytest.mark.parametrize(("namespace", "restored"), [("shop", [0]), ("farm", [])])
+def test_a_call_that_was_moved_to_another_namespace_is_an_edited_call(namespace, restored):
+    def calling(handler):
+        reply = handler.signed(RANDOM)
+        reply["content"][-1]["name"] = "shop__look"
+        handler.whole(200, reply)
+
+    look = {"type": "function", "name": "look", "parameters": {"type": "object"}}
+    tools = [{"type": "namespace", "name": name, "description": name, "tools": [look]} for name in ("shop", "farm")]
+    with Backend("anthropic", calling) as backend:
+        create = sdk("openai-responses", ct.Bridge(backend.connect())).responses.create
+        history = [{"role": "user", "content": "How many?"}]
+        history += [item.to_dict() for item in create(model="m", input=history, tools=tools).output]
+        history[-1]["namespace"] = namespace
+        history.append({"type": "function_call_output", "call_id": RANDOM[0][0], "output": "7"})
+        create(model="m", input=history, tools=tools)
+    assert backend.bodies[1]["messages"][1]["content"][-1]["name"] == f"{namespace}__look"
+    assert backend.came_back() == restored
+
+
 def test_a_respelled_turn_is_the_same_turn():
     with Backend("anthropic", RANDOM) as backend:
         running = after_calls(chat(ct.Bridge(backend.connect())))
@@ -166,6 +186,16 @@ def test_an_unknown_previous_response_is_refused(cause):
     assert (refusal.value.code, len(backend.bodies)) == ("previous_response_not_found", sent)
 
 
+def test_a_token_count_is_never_made_without_its_history():
+    with Backend("anthropic") as backend:
+        responses = sdk("openai-responses", ct.Bridge(backend.connect())).responses
+        earlier = responses.create(model="m", input="word " * 800)
+        count = responses.input_tokens.count
+        assert 1000 < count(model="m", input="So?", previous_response_id=earlier.id).input_tokens < 1100
+        with pytest.raises(openai.BadRequestError, match="previous response 'resp_1' was not found"):
+            count(model="m", input="So?", previous_response_id="resp_1")
+
+
 def test_items_that_are_only_referred_to_are_followed():
     with Backend("anthropic", "Hello.") as backend:
         create = sdk("openai-responses", ct.Bridge(backend.connect())).responses.create
@@ -197,6 +227,21 @@ def test_at_home_a_request_passes_whole_and_the_backend_follows_its_own_ids():
     body = samples.RESPONSES_REQUEST | {"previous_response_id": "resp_elsewhere"}
     assert post("https://api.openai.com/v1/responses", json=body).json()["output"] == samples.RESPONSES_REPLY["output"]
     assert bodies == [body]
+
+
+def test_at_home_a_streamed_reply_to_the_backends_own_history_can_be_continued():
+    bodies = []
+
+    def answer(request):
+        bodies.append(json.loads(request.content))
+        reply = wire_reply("openai-responses", "So.", [], "c2ln") | {"id": f"resp_{len(bodies)}"}
+        stream = ct.encode_stream(ct.decode_response(reply, "openai-responses"), "openai-responses")
+        return httpx2.Response(200, content=b"".join(stream), headers={"content-type": "text/event-stream"})
+
+    responses = sdk("openai-responses", ct.Bridge(in_process(answer, False, "openai-responses"))).responses
+    *_, done = responses.create(model="m", input="Hi", previous_response_id="resp_0", stream=True)
+    list(responses.create(model="m", input="Go on.", previous_response_id=done.response.id, stream=True))
+    assert [body["previous_response_id"] for body in bodies] == ["resp_0", "resp_1"]
 
 
 def test_the_stand_in_for_a_signature_never_reaches_the_clients_own_provider():

@@ -7,7 +7,7 @@ import pytest
 import crossturn as ct
 from tests.crossturn.bridge.backend import Backend, up_to
 from tests.crossturn.bridge.programs import CLIENTS, sdk
-from tests.crossturn.bridge.test_errors import HI, events_of
+from tests.crossturn.bridge.test_errors import HI, events_of, overloaded_midway
 from tests.support import FORMATS
 
 
@@ -85,6 +85,22 @@ def test_only_a_client_that_asked_gets_a_usage_chunk():
         assert all(chunk.choices for chunk in create(model="m", messages=HI, stream=True))
         *_, last = create(model="m", messages=HI, stream=True, stream_options={"include_usage": True})
     assert (last.choices, last.usage.prompt_tokens, last.usage.completion_tokens) == ([], 11, 7)
+
+
+GEMINI_STREAM, CONTENTS = (
+    "http://bridge/v1beta/models/m:streamGenerateContent",
+    {"contents": [{"parts": [{"text": "Hi"}]}]},
+)
+
+
+def test_a_gemini_stream_is_a_json_array_unless_events_are_asked_for():
+    with Backend("anthropic", "Hello.", overloaded_midway) as backend:
+        post = ct.Bridge(backend.connect()).http_client().post
+        whole, broken, events = (post(GEMINI_STREAM + query, json=CONTENTS) for query in ("", "?alt=json", "?alt=sse"))
+    parts = [part for chunk in whole.json() for part in chunk["candidates"][0]["content"]["parts"]]
+    assert "".join(part["text"] for part in parts if not part.get("thought")) == "Hello."
+    assert broken.json()[-1]["error"]["status"] == "UNAVAILABLE"
+    assert (whole.headers["content-type"], events.headers["content-type"]) == ("application/json", "text/event-stream")
 
 
 def test_reasoning_without_text_makes_no_block_for_the_client():

@@ -8,7 +8,7 @@ import time
 import pytest
 
 import crossturn as ct
-from crossturn._bridge.asked import as_json
+from crossturn._bridge.answers import as_json
 from crossturn._replay import pacing
 from crossturn.testing import FakeProvider
 from tests.support import DATA, FORMATS, KEY, call, client, connection

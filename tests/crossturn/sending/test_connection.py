@@ -9,7 +9,7 @@ import pytest
 from google import genai
 
 import crossturn as ct
-from crossturn._bridge.asked import as_json
+from crossturn._bridge.answers import as_json
 from crossturn.testing import Cassette, FakeProvider
 from tests import samples
 from tests.support import CASSETTES, FORMATS, KEY, MODELS, SIGNATURE, call, client, connection

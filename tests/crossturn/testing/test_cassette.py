@@ -179,3 +179,16 @@ def test_a_newer_cassette_is_refused_by_name(tmp_path):
     (path := tmp_path / "tape.json").write_text('{"crossturn_cassette": 3}')
     with pytest.raises(ct.InputError, match="cassette has format version 3"):
         Cassette(path)
+
+
+def test_a_gemini_stream_is_recorded_and_played_as_an_array_or_as_events(tmp_path):
+    def streamed(query=""):
+        url = f"http://localhost/v1beta/models/m:streamGenerateContent{query}"
+        return httpx.post(url, json={"contents": [{"role": "user", "parts": [{"text": "Hi"}]}]})
+
+    with Cassette(tmp_path / "array.json", record=FakeProvider("Hello.")):
+        chunks = streamed().json()
+    assert chunks[0]["candidates"][0]["content"]["parts"] == [{"text": "Hello."}]
+    with Cassette(tmp_path / "array.json"):
+        assert streamed().json() == chunks
+        assert [json.loads(each) for each in streamed("?alt=sse").text.split("data:")[1:]] == chunks

@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 import crossturn as ct
+from crossturn._bridge.answers import stream_piece
 from crossturn.testing import Cassette, FakeProvider
 from tests.support import FORMATS, KEY, call, connection, loop
 
@@ -31,7 +32,8 @@ class InPieces(FakeProvider):
         self.events = [ct.BlockStart(0, start), *deltas, ct.BlockEnd(0, end), ct.Finish(ct.assistant(end))]
 
     def answer(self, asked, request):
-        return asked.streamed(list(ct.encode_stream(self.events, asked.provider, model="m").events))
+        events = ct.encode_stream(self.events, asked.provider, model="m").events
+        return stream_piece(asked.framing(), events, closes=True)
 
 
 def cut(text, size):

@@ -1,7 +1,7 @@
 """aiohttp, which litellm and google-genai use for async calls, and the other SDKs on request.
 
 A played answer gets a connection that leads nowhere, on which only its head arrives, so aiohttp builds the response
-itself. Played or real, the body is then read through a `_Body`.
+itself. PlayedAnswer or real, the body is then read through a `_Body`.
 """
 
 import asyncio
@@ -18,7 +18,7 @@ from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
 
 from crossturn.testing._clients.encodings import ask_for_gzip
-from crossturn.testing._traffic import Dispatch, Played, Tap
+from crossturn.testing._traffic import Dispatch, PlayedAnswer, Tap
 
 
 @contextmanager
@@ -91,7 +91,7 @@ class _Unthrottled:
         pass
 
 
-def _connection_to_nowhere(connector: Any, request: Any, played: Played) -> Connection:
+def _connection_to_nowhere(connector: Any, request: Any, played: PlayedAnswer) -> Connection:
     loop = asyncio.get_running_loop()
     protocol = ResponseHandler(loop)
     protocol.connection_made(Mock(asyncio.Transport, is_closing=lambda: False, get_extra_info=lambda *_: None))

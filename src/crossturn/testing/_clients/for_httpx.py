@@ -8,7 +8,7 @@ from unittest.mock import patch
 import httpx
 
 from crossturn.testing._clients.encodings import ask_for_gzip
-from crossturn.testing._traffic import Dispatch, Played, Tap
+from crossturn.testing._traffic import Dispatch, PlayedAnswer, Tap
 
 
 @contextmanager
@@ -89,7 +89,7 @@ def _copy(request: Any, content: bytes) -> httpx.Request:
     return httpx.Request(request.method, url, headers=headers, content=content, extensions=request.extensions)
 
 
-def _response(library: Any, played: Played, body: Any) -> Any:
+def _response(library: Any, played: PlayedAnswer, body: Any) -> Any:
     headers = [(name.encode(errors="replace"), value.encode(errors="replace")) for name, value in played.headers]
     return library.Response(played.status, headers=headers, stream=body)
 

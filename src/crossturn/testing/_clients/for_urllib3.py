@@ -10,7 +10,7 @@ import httpx
 import urllib3
 
 from crossturn.testing._clients.encodings import ask_for_gzip
-from crossturn.testing._traffic import Dispatch, Played, Tap
+from crossturn.testing._traffic import Dispatch, PlayedAnswer, Tap
 
 _CHUNK_BYTES = 2**16
 
@@ -86,7 +86,7 @@ def _copy(request: Any) -> httpx.Request:
     return httpx.Request(request.method, request.url, headers=headers, content=content)
 
 
-def _played(played: Played, request: Any, timeout: float | None) -> "_Response":
+def _played(played: PlayedAnswer, request: Any, timeout: float | None) -> "_Response":
     chunks = played.chunks(timeout)
     if not played.status:
         next(chunks)

@@ -18,15 +18,23 @@ class _Link(NamedTuple):
     reply: Message
 
 
-class Threads:
+class Chains:
     def __init__(self, most_bytes: int) -> None:
-        self._store: Store[_Link | bytes] = Store(most_bytes)
+        self._store: Store[_Link | bytes | str] = Store(most_bytes)
 
     def keep(self, client: Provider, body: Json, previous: str | None, written: Json, reply: Message) -> None:
         """`reply` has the id that the client knows it by, and `written` is the body that the client got."""
         self._store.put([(client.format, reply.id)], _Link(previous, encode(body.get(client.messages_key, [])), reply))
         for item_id, item in client.serving.referable(written).items():
             self._store.put([item_id], encode(item))
+
+    def keep_backends_id(self, client: Provider, clients_id: str, backends_id: str) -> None:
+        """For a reply whose history is at the backend. A stream begins before the backend's id is known."""
+        self._store.put([(client.format, clients_id)], backends_id)
+
+    def backends_id(self, client: Provider, clients_id: str) -> str:
+        found = self._store.get((client.format, clients_id))
+        return found if isinstance(found, str) else clients_id
 
     def item(self, item_id: str) -> Json | None:
         found = self._store.get(item_id)
