@@ -106,6 +106,8 @@ def _said(line: object, asked: ModelRequest, received: Request) -> Answer | Play
         return with_names_of(received, message.replace(model=message.model or asked.model))
 
     match line:
+        case int() if not 300 <= line < 600:
+            raise InputError(f"a status is that of an error, from 300 to 599, got {line}")
         case int():
             return with_status(asked, line, f"the script asked for status {line}")
         case ProviderError():

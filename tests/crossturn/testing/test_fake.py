@@ -173,3 +173,9 @@ def test_a_cassette_keeps_an_error_in_mid_stream(recorded, played, tmp_path):
 def test_a_bad_line_is_named(line, words):
     with pytest.raises(pytest.fail.Exception, match=words), FakeProvider(line):
         connection("anthropic").send(HI)
+
+
+@pytest.mark.parametrize("status", [200, True])
+def test_a_status_that_is_no_error_fails_the_test(status):
+    with pytest.raises(pytest.fail.Exception, match=f"from 300 to 599, got {status}"), FakeProvider(status):
+        connection("anthropic").send([ct.user("Hi")])
