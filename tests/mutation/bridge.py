@@ -46,7 +46,8 @@ class Caller:
 
     def ask(self, content):
         path = PATHS[self.format]
-        return self.send("POST", path.replace(":g", ":streamG") if self.streams else path, content)
+        streamed = path.replace(":generateContent", ":streamGenerateContent?alt=sse")
+        return self.send("POST", streamed if self.streams else path, content)
 
     def send(self, method, path, content=b""):
         request = httpx2.Request(method, f"http://127.0.0.1:9{path}", content=content, headers={"x-api-key": KEY})
