@@ -47,11 +47,13 @@ class Bridge:
 
     def http_client(self) -> httpx2.Client:
         """For an SDK's `http_client`. Its requests are answered in this process, with no socket and no key."""
-        from crossturn._bridge.clients import Transport
-
-        return Transport(self._handler).client()
+        return self._transport().client()
 
     def async_http_client(self) -> httpx2.AsyncClient:
+        return self._transport().async_client()
+
+    def _transport(self) -> Transport:
+        import_extra("httpx2", "openai")  # or any other SDK that takes such a client
         from crossturn._bridge.clients import Transport
 
-        return Transport(self._handler).async_client()
+        return Transport(self._handler)

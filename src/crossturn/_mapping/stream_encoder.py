@@ -12,7 +12,7 @@ from crossturn._model.changes import Change
 from crossturn._model.errors import IncompleteStream
 from crossturn._model.events import ArgumentsDelta, BlockEnd, BlockStart, Event, Finish, TextDelta, ThinkingDelta
 from crossturn._model.message import Message
-from crossturn._model.residue import marks_of
+from crossturn._model.residue import Residue, marks_of
 from crossturn._profile import rules
 from crossturn._profile.report import Report
 from crossturn._wire.framing import Framing
@@ -109,6 +109,8 @@ class StreamEncoder:
             whole, said = dump(reply), dump(closing)  # some formats can still say them, and some not
             if any(dump(url) in whole and dump(url) not in said for url in late):
                 report.add_at(0, None, rules.NOT_STREAMED, "citations")
+        if message.residue is not None and message.residue.issuer == self._provider.name:
+            _report_unsaid(message.residue, dump(closing), report)
         self._account(report)
         yield from closing
 
@@ -158,6 +160,15 @@ class StreamEncoder:
     def _draft(self, *blocks: Content) -> Json:
         """A reply of just these blocks. Its changes are counted later, from the whole message."""
         return write_reply(Message("assistant", blocks, model=self._model), self._provider, Report())
+
+
+def _report_unsaid(own: Residue, closing: str, report: Report) -> None:
+    """Further answers, and what goes with each token, would be in the format's whole reply but are in no event."""
+    if own.marks.other_answers:
+        report.add_at(0, None, rules.OTHER_ANSWERS)
+    for edit in own.envelope:
+        if edit.echo and edit.theirs and dump(edit.theirs) not in closing:
+            report.add_at(0, None, rules.NOT_STREAMED, str(edit.path[-1]))
 
 
 def _cited_urls(blocks: Iterable[Content]) -> set[str]:

@@ -97,3 +97,13 @@ def test_a_text_whose_deltas_are_numbered_unlike_its_item_is_one_block():
     events = decoder.feed({"type": "response.output_text.delta", "output_index": 0, "content_index": 1, "delta": "Hi"})
     events += decoder.feed({"type": "response.output_item.done", "output_index": 0, "item": item})
     assert [(type(each), each.index) for each in events] == [(ct.BlockStart, 0), (ct.TextDelta, 0), (ct.BlockEnd, 0)]
+
+
+def test_further_answers_and_logprobs_that_a_relayed_stream_lacks_are_reported():
+    logprobs = {"content": [{"token": "Hello", "logprob": -0.5, "top_logprobs": []}]}
+    choices = [{"index": index, "delta": {"content": "Hello"}, "finish_reason": "stop"} for index in (0, 1)]
+    decoder = ct.StreamDecoder("openai-chat")
+    events = decoder.feed({"id": "c", "choices": [choices[0] | {"logprobs": logprobs}, choices[1]]}) + decoder.finish()
+    stream = ct.encode_stream(events, "openai-chat")
+    assert b"logprob" not in b"".join(stream)
+    assert [change.code for change in stream.changes] == ["other-answers", "not-streamed"]
