@@ -30,7 +30,7 @@ from crossturn._model.message import Message, ParseError, Usage
 from crossturn._model.options import Options
 from crossturn._model.pieces import drop_thinking
 from crossturn._model.request import Conversation, Grammar, Namespace, Request, ServerTool, Tool
-from crossturn._model.tool_definitions import ToolLike, Tools, tool
+from crossturn._model.tool_definitions import Tools, tool
 from crossturn._model.trimming import trim
 from crossturn._wire.registry import get_provider, providers, register
 from crossturn.content import ContentPart, audio, estimate_tokens, file, image, part, set_max_part_bytes, text
@@ -108,7 +108,6 @@ __all__ = [
     "ThinkingDelta",
     "Tool",
     "ToolCall",
-    "ToolLike",
     "Tools",
     "Usage",
     "as_content",

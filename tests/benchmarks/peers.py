@@ -1,17 +1,25 @@
-"""The same work, done by other libraries. Importing this module blocks the network: some of them download things."""
+"""The same work, done by other libraries. Importing this module leaves only loopback: some of them download things."""
 
 # ruff: noqa: E402
+import logging
 import os
 import socket
 
 
-def _refuse(*args, **kwargs):
-    raise OSError("the benchmark has no network")
+def _loopback_only(function, host_of):
+    def guarded(*arguments, **options):
+        if host_of(*arguments) != "127.0.0.1":
+            raise OSError("the benchmark has no network")
+        return function(*arguments, **options)
+
+    return guarded
 
 
 os.environ |= {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True"}
+logging.disable(logging.WARNING)  # LangChain warns about each schema on each turn, which would be timed
 os.environ["PYDANTIC_AI_NO_BANNER"] = "1"
-socket.getaddrinfo = socket.socket.connect = _refuse
+socket.getaddrinfo = _loopback_only(socket.getaddrinfo, lambda host, *_: host)
+socket.socket.connect = _loopback_only(socket.socket.connect, lambda _, address: address[0])
 
 import litellm
 import openai

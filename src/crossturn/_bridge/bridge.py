@@ -10,11 +10,13 @@ from crossturn._bridge.app import App
 from crossturn._bridge.backends import Backends, Routes
 from crossturn._bridge.handler import Handler
 from crossturn._bridge.memory import Memory
-from crossturn._errors import InputError
+from crossturn._errors import InputError, import_extra
 from crossturn._model.changes import Change
 
 if TYPE_CHECKING:
     import httpx2
+
+    from crossturn._bridge.clients import Transport
 
 MEMORY_BYTES = 128 * 2**20
 

@@ -78,8 +78,8 @@ def _announce(connection: Connection, listener: socket.socket, key: str) -> None
         f"  export OPENAI_BASE_URL={url}/v1 OPENAI_API_KEY=$KEY",
         f"  export ANTHROPIC_BASE_URL={url} ANTHROPIC_API_KEY=$KEY",
         f"  export GOOGLE_GEMINI_BASE_URL={url} GEMINI_API_KEY=$KEY",
-        "  codex -c model_provider=crossturn \\",
-        f"""    -c 'model_providers.crossturn={{name="crossturn", base_url="{url}/v1", env_key="OPENAI_API_KEY"}}'""",
+        f"  {_KEY_VARIABLE}=$KEY codex -c model_provider=crossturn \\",
+        f"""    -c 'model_providers.crossturn={{name="crossturn", base_url="{url}/v1", env_key="{_KEY_VARIABLE}"}}'""",
         "",
     ):
         note(line)
