@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import os
 import secrets
 import socket
@@ -39,6 +40,9 @@ def run(arguments: argparse.Namespace) -> int:
         async with for_server(connection) as served:
             app = _Logged(Bridge(served, strict=arguments.strict, key=key, memory_bytes=memory).app)
             _announce(connection, listener, f"${_KEY_VARIABLE}" if given else key)
+            # A request makes thousands of short-lived objects, and hardly any of them needs the collector.
+            gc.freeze()
+            gc.set_threshold(50_000)
             # It lets the replies in flight finish, and then raises the signal again.
             with suppress(KeyboardInterrupt, SystemExit):
                 await uvicorn.Server(uvicorn.Config(app, **_SETTINGS)).serve([listener])
