@@ -4,7 +4,7 @@ import inspect
 import os
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from copy import copy
 from typing import TYPE_CHECKING, Any, Self
 
@@ -71,8 +71,12 @@ class PostTransport:
     async def for_server(self) -> AsyncIterator[Self]:
         from crossturn_adapters._shared.direct import direct_line
 
-        served = copy(self)
-        async with nullcontext() if self._reads_bodies() else direct_line(self._client, self._path) as served._direct:
+        if self._reads_bodies():
+            yield self
+            return
+        async with direct_line(self._client, self._path) as line:
+            served = copy(self)
+            served._direct = line
             yield served
 
     def _refuse_async_client(self) -> None:

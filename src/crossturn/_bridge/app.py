@@ -134,7 +134,7 @@ async def _until_it_leaves(receive: Receive, work: Awaitable[None]) -> None:
     async def wait_for_leaving() -> None:
         while (await receive())["type"] != "http.disconnect":
             pass
-        patience.reschedule(0)
+        patience.reschedule(0)  # a deadline in the past cancels the work
 
     try:
         async with asyncio.timeout(None) as patience:

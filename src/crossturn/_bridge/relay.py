@@ -10,11 +10,11 @@ from crossturn._bridge.memory import Memory, missing_history
 from crossturn._bridge.model_request import ModelRequest
 from crossturn._errors import CrossturnError
 from crossturn._json import Json
-from crossturn._mapping.steps import write_reply
+from crossturn._mapping.steps import refuse_losses, write_reply
 from crossturn._mapping.stream_decoder import assembler_for
 from crossturn._mapping.stream_encoder import StreamEncoder
 from crossturn._model.changes import Change
-from crossturn._model.errors import IncompleteStream, LossError, ProviderError
+from crossturn._model.errors import IncompleteStream, ProviderError
 from crossturn._model.events import Event, Finish
 from crossturn._model.message import Message
 from crossturn._model.request import Request
@@ -51,11 +51,11 @@ class Relay:
         self.failure: ProviderError | None = None
 
     def refuse_losses(self, strict: bool) -> None:
-        """That of the history is always refused."""
+        """The loss of the history is always refused, and with `strict` any other."""
         if any(change.code == rules.HISTORY.code for change in self.changes):
             raise missing_history(self._client, self._recalled)
-        if strict and (losses := [each for each in self.changes if each.is_loss and not self._was_restored(each)]):
-            raise LossError(losses)
+        if strict:
+            refuse_losses(change for change in self.changes if not self._was_restored(change))
 
     def _was_restored(self, change: Change) -> bool:
         """Whether the bridge itself put back what is lost. The client could do nothing about that."""

@@ -40,7 +40,7 @@ class Job(NamedTuple):
         if found.provider and found.places:
             report.changes = with_message_paths(report.changes, found.provider, found.places)
         if self.strict:
-            refuse_losses(report)
+            refuse_losses(report.changes)
         if found.batch_id is not None and (batch := self.target.detection.batch):
             body = {batch.id_key: found.batch_id, **dict(batch.fixed), batch.request_key: body}
         return Encoded(body, report.changes)

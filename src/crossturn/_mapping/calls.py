@@ -35,7 +35,7 @@ def encode_request(
     report = Report()
     body = write_request(as_request(conversation), get_provider(provider), model, report)
     if strict:
-        refuse_losses(report)
+        refuse_losses(report.changes)
     return Encoded(detach(body), report.changes)
 
 
@@ -50,7 +50,7 @@ def translate(
     if report.changes:
         report.changes = with_message_paths(report.changes, origin, reader.places)
     if strict:
-        refuse_losses(report)
+        refuse_losses(report.changes)
     return Encoded(written, report.changes)
 
 
@@ -66,5 +66,5 @@ def encode_response(message: Message, provider: ProviderLike, *, strict: bool = 
     report = Report()
     body = write_reply(message, get_provider(provider), report)
     if strict:
-        refuse_losses(report)
+        refuse_losses(report.changes)
     return Encoded(body, report.changes)

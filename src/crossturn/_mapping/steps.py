@@ -1,9 +1,11 @@
 """Running a format's reader or writer, and saying whose fault it is when that fails."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from crossturn._errors import InputError
 from crossturn._json import TOO_DEEP, Json, convert, detach, parse
+from crossturn._model.changes import Change
 from crossturn._model.echoes import mark_echoes, without_stale_echoes
 from crossturn._model.errors import LossError
 from crossturn._model.message import Message
@@ -102,6 +104,6 @@ def blame_input(error: Exception, value: Request | Message) -> None:
     convert(detach(value), type(value))
 
 
-def refuse_losses(report: Report) -> None:
-    if losses := [change for change in report.changes if change.is_loss]:
+def refuse_losses(changes: Iterable[Change]) -> None:
+    if losses := [change for change in changes if change.is_loss]:
         raise LossError(losses)

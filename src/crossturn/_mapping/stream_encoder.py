@@ -79,7 +79,7 @@ class StreamEncoder:
     def _account(self, report: Report) -> None:
         self.changes += report.changes
         if self._strict:
-            refuse_losses(report)
+            refuse_losses(report.changes)
 
     def _parts(self, parts: list[Json]) -> Iterator[Json]:
         """Write whole parts. The first may be the open one."""

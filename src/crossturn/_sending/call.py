@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from crossturn._errors import InputError
 from crossturn._json import Json
-from crossturn._mapping.steps import as_body, read_reply
+from crossturn._mapping.steps import as_body, read_reply, refuse_losses
 from crossturn._mapping.stream_decoder import StreamDecoder
-from crossturn._model.errors import IncompleteStream, LossError, ProviderError
+from crossturn._model.errors import IncompleteStream, ProviderError
 from crossturn._model.events import BlockStart, Event, Finish
 from crossturn._model.message import Message, Usage
 from crossturn._model.options import Options, with_options
@@ -60,12 +60,11 @@ class Call:
         self._continuations = settings.max_continuations
         self._reply: Message | None = None
         self._blocks = self._earlier_blocks = 0
-        self._draft = Draft(
-            request, self._request, settings.extra_body or {}, provider, model, not transport.settings.relayed
-        )
+        may_be_edited = not transport.settings.relayed  # what the bridge has just read, no user has had
+        self._draft = Draft(request, self._request, settings.extra_body or {}, provider, model, may_be_edited)
         self.model, self.changes = model, self._draft.changes
-        if settings.strict and (losses := [change for change in self.changes if change.is_loss]):
-            raise LossError(losses)
+        if settings.strict:
+            refuse_losses(self.changes)
         self.body: Json | None = self._draft.body
 
     def must_stream(self) -> bool:

@@ -95,11 +95,9 @@ class Draft:
 
     def _setup(self, body: Json) -> str:
         """It is read from the body, since options and extra keys have a say in which tools are sent."""
-        key, leading = (
-            self._provider.messages_key,
-            takewhile(lambda each: each.role == "system", self._request.messages),
-        )
-        head = body | {key: body[key][: len(list(leading)) + 1]}
+        key = self._provider.messages_key
+        system = list(takewhile(lambda each: each.role == "system", self._request.messages))
+        head = body | {key: body[key][: len(system) + 1]}  # the later turns have no say, and are slow to read
         return setup_of(read_request(head, self._provider, self._provider.reader(), self._model))
 
     def _drop_misfits(self) -> None:
